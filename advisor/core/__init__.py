@@ -1,0 +1,1 @@
+"""What every layer shares: the problem, evaluated points, the solver protocol and indicators."""

@@ -1,0 +1,1 @@
+"""The learned choice of a solver."""

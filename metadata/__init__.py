@@ -1,0 +1,1 @@
+"""Offline work: measuring solvers, training the selector and pretraining the population model."""
