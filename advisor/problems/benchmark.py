@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from advisor.core.errors import AdvisorError
 from advisor.core.points import Array
 from advisor.core.problem import Problem
 
@@ -72,3 +73,8 @@ class Benchmark:
             integers=tuple(int(back[j]) for j in self.integers),
             front=None if front is None else lambda count: front(count) * f_unit,
         )
+
+
+def require_variables(name: str, variables: int, least: int) -> None:
+    if variables < least:
+        raise AdvisorError(f"{name} needs at least {least} variables, not {variables}.")
