@@ -1,0 +1,103 @@
+"""What every evolutionary solver shares: its size, its start, its breeding step and its answer."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from math import ceil
+from typing import ClassVar
+
+import numpy as np
+
+from advisor.core.points import Array, Points
+from advisor.core.solver import Algorithm
+from advisor.solvers.blocks import options
+from advisor.solvers.blocks.members import Assessor, Members
+from advisor.solvers.blocks.ranking import by_crowding
+from advisor.solvers.blocks.variation import Variation
+
+LARGEST_POPULATION = 5000  # several selections compare all pairs
+Evaluation = Generator[Array, Points, Members]
+
+
+@dataclass
+class Evolution(Algorithm):
+    """Subclasses write `steps`, and keep in `members` the population that is their answer.
+
+    To replace the variation of a solver, override `breed`; to see every outcome, override `evaluate`.
+    """
+
+    population_size: int | None = options.number(None, 4, LARGEST_POPULATION, whole=True)
+    effort: ClassVar[float] = 1.0  # evaluations in a generation, in populations
+    archives: ClassVar[bool] = False  # whether the answer is an archive of all the children instead
+
+    def __post_init__(self) -> None:
+        options.check(self)
+        task = self.task
+        self.size = max(int(self.population_size or self.default_size()), task.batch)
+        self.rng = task.rng
+        self.vary = Variation(task.space, task.rng)
+        self._assess = Assessor(task.objectives, task.history.G.shape[1])
+        self.members = self.archive = self._assess(task.history.take(slice(0)))
+        super().__post_init__()
+
+    def default_size(self) -> int:
+        """About as many members as generations, as neither is of use without the other."""
+        size = 0.7 * (self.task.budget / self.effort) ** 0.5
+        return 2 * round(min(max(size, 8, self.task.objectives + 1), 300) / 2)
+
+    @property
+    def generations(self) -> int:
+        """How many generations the budget pays for."""
+        return max(ceil(self.task.budget / (self.size * self.effort)), 1)
+
+    @property
+    def population(self) -> Array:
+        answer = self.archive if self.archive.size else self.members
+        return answer.X[answer.cv < np.inf]
+
+    def start(self, count: int) -> Evaluation:
+        """`count` members: the best of the history, filled up from a Latin hypercube.
+
+        Sets `initial_violation`, the largest violation among all of those.
+        """
+        history = self.task.history
+        pool = self._assess(history.take(history.valid))
+        while pool.size < count or pool.cv.min() == np.inf:
+            self.members = pool
+            missing = max(count - pool.size, self.task.batch) if pool.size < count else count
+            fresh = yield from self.evaluate(self.task.space.sample(missing, self.rng))
+            pool = pool.join(fresh) if pool.size < count else fresh
+        self.initial_violation = pool.largest_violation
+        if pool.size > count:
+            pool = _best_of_many(pool, count)
+        self.members = pool = pool.take(np.arange(count), pool.cv.copy())
+        if self.archives:
+            self.remember(pool)
+        return pool
+
+    def breed(self, parents: Members, count: int) -> Array:
+        """`count` new designs from a population: tournaments on its key, crossover and mutation."""
+        return self.vary.genetic(parents.X, parents.key, count)
+
+    def evaluate(self, X: Array) -> Evaluation:
+        """The members for X, row by row. Mutants fill up a batch that would leave workers idle."""
+        count = len(X)
+        if count < self.task.batch:
+            X = np.concatenate([X, self.vary.mutate(X[np.arange(self.task.batch - count) % count])])
+        points = yield X
+        children = self._assess(points if len(X) == count else points.take(slice(count)))
+        if self.archives:
+            self.remember(children)
+        return children
+
+    def remember(self, members: Members) -> None:
+        """Keep in `archive` the feasible non-dominated designs; of too many, the least crowded."""
+        best = self.archive.join(members.where(members.cv == 0)).best(by_crowding, self.size)
+        self.archive = best.where(best.key < 1)
+
+
+def _best_of_many(pool: Members, count: int) -> Members:
+    """NSGA-II's selection, fed a population at a time, so that time is linear in a long history."""
+    best = pool.take(np.arange(count))
+    for rows in np.array_split(np.arange(count, pool.size), ceil((pool.size - count) / max(count, 100))):
+        best = best.join(pool.take(rows)).best(by_crowding, count)
+    return best
