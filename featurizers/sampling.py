@@ -6,6 +6,7 @@ from advisor.core.points import Array
 from advisor.core.space import Space
 
 PROBE_SHARE = 10  # the probe takes one evaluation in this many
+MOST_SAMPLED = 2000
 STEP = 0.2  # the longest step along an axis; with 0.02 two walks barely agree on a problem
 MUTATION_INDEX = 20
 LEAST_STEPS, MOST_STEPS = 30, 100  # a shorter series gives no usable autocorrelation
@@ -14,7 +15,7 @@ MOST_NEIGHBOURS = 10
 
 def probe_size(variables: int, budget: int) -> int:
     """The number of designs in the probe's Latin hypercube."""
-    return min(max(budget // PROBE_SHARE, min(12, budget // 4)), 50 * variables, 2000)
+    return min(max(budget // PROBE_SHARE, min(12, budget // 4)), 50 * variables, MOST_SAMPLED)
 
 
 def neighbourhood_size(variables: int) -> int:

@@ -1,6 +1,5 @@
 """CF1-10 (Zhang et al. 2008, the CEC 2009 competition), as PlatEMO defines them."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -102,9 +101,7 @@ def _cf8_10(number: int, X: Array) -> tuple[Array, Array]:
     return F, (1 - (a + b) / d + gap)[:, None]
 
 
-_FORMULAS: list[Callable[[int, Array], tuple[Array, Array]]] = (
-    [_cf1_2] * 2 + [_cf3] + [_cf4_5] * 2 + [_cf6_7] * 2 + [_cf8_10] * 3
-)
+_FORMULAS = (_cf1_2, _cf1_2, _cf3, _cf4_5, _cf4_5, _cf6_7, _cf6_7, _cf8_10, _cf8_10, _cf8_10)
 
 
 def _front(number: int, count: int) -> Array:

@@ -41,7 +41,7 @@ def _wrap(name: str, suite: str, problem: Any, front: Front | None = None, varia
     require_variables(name, problem.n_var, problem.n_obj)
 
     def evaluate(X: Array) -> tuple[Array, Array]:
-        out = {"G": np.zeros((len(X), 0))}
+        out: dict[str, Any] = {"G": np.zeros((len(X), 0))}
         with np.errstate(all="ignore"):  # several are undefined at points of their box's boundary
             problem._evaluate(X, out)  # `evaluate` adds checks and copies that cost more than most formulas
         F, G = (np.column_stack(out[key]) if isinstance(out[key], list) else out[key] for key in "FG")

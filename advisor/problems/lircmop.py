@@ -10,8 +10,12 @@ from advisor.problems.shapes import pushed_out, sphere, sphere_front
 
 OFFSET = 0.7057
 CONCAVE = (1, 3, 6, 8, 9, 12)
-_THREE_ELLIPSES = [(1.2, 1.2, 2, 6), (2.25, 2.25, 2.5, 12), (3.5, 3.5, 2.5, 10)]
-ELLIPSES = {  # centre and axes of each infeasible ellipse
+_THREE_ELLIPSES: dict[int, list[tuple[float, ...]]] = [
+    (1.2, 1.2, 2, 6),
+    (2.25, 2.25, 2.5, 12),
+    (3.5, 3.5, 2.5, 10),
+]
+ELLIPSES: dict[int, list[tuple[float, ...]]] = {  # centre and axes of each infeasible ellipse
     5: [(1.6, 1.6, 2, 4), (2.5, 2.5, 2, 8)],
     6: [(1.8, 1.8, 2, 8), (2.8, 2.8, 2, 8)],
     7: _THREE_ELLIPSES,
@@ -23,7 +27,9 @@ ELLIPSES = {  # centre and axes of each infeasible ellipse
 }
 WAVE_LEVEL = {9: 2.0, 10: 1.0, 11: 2.1, 12: 2.5}
 SHELLS = np.array([(4, 9), (3.24, 3.61), (2.56, 3.0625)])  # infeasible ranges of the squared radius
-ISOLATED = {  # f1 and f2 of the isolated optima; PlatEMO's approximations, good to about 0.03
+ISOLATED: dict[
+    int, tuple[list[float], list[float]]
+] = {  # f1 and f2 of the isolated optima; PlatEMO's approximations, good to about 0.03
     9: ([0, 1.856], [2.182, 0]),
     10: ([1.747], [0]),
     11: (
