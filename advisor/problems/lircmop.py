@@ -10,11 +10,7 @@ from advisor.problems.shapes import pushed_out, sphere, sphere_front
 
 OFFSET = 0.7057
 CONCAVE = (1, 3, 6, 8, 9, 12)
-_THREE_ELLIPSES: dict[int, list[tuple[float, ...]]] = [
-    (1.2, 1.2, 2, 6),
-    (2.25, 2.25, 2.5, 12),
-    (3.5, 3.5, 2.5, 10),
-]
+_THREE_ELLIPSES: list[tuple[float, ...]] = [(1.2, 1.2, 2, 6), (2.25, 2.25, 2.5, 12), (3.5, 3.5, 2.5, 10)]
 ELLIPSES: dict[int, list[tuple[float, ...]]] = {  # centre and axes of each infeasible ellipse
     5: [(1.6, 1.6, 2, 4), (2.5, 2.5, 2, 8)],
     6: [(1.8, 1.8, 2, 8), (2.8, 2.8, 2, 8)],
