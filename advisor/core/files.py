@@ -1,0 +1,48 @@
+"""Reading and writing users' files, with errors that they can act on."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from advisor.core import limits
+from advisor.core.errors import AdvisorError
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        limits.check(path.stat().st_size, limit, path.name, "bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise AdvisorError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise AdvisorError(f"{path.name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
+    return str(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write to, which takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{os.getpid()}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise AdvisorError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def data_folder() -> Path:
+    """Where journals and call folders go when the user names no place."""
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("ADVISOR_HOME") or user_data_path("cmop-advisor", appauthor=False)).absolute()
