@@ -13,15 +13,18 @@ class Nsga2(Evolution):
     """Parents and children compete by feasibility, then Pareto front, then crowding distance."""
 
     def steps(self) -> Steps:
-        yield from self.start(self.size)
+        pool = yield from self.start(self.size)
         self.prepare()
-        self.members = self.select(self.members)
+        self.members = self.select(pool)
         while True:
-            children = yield from self.evaluate(self.breed(self.members, self.size))
-            self.members = self.select(self.members.join(children))
+            yield from self.generation()
 
     def prepare(self) -> None:
         """Set up what `select` needs from the first population."""
+
+    def generation(self) -> Steps:
+        children = yield from self.evaluate(self.breed(self.members, self.size))
+        self.members = self.select(self.members.join(children))
 
     def select(self, union: Members) -> Members:
         return union.best(by_crowding, self.size)

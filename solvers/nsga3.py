@@ -17,12 +17,12 @@ from advisor.solvers.nsga2 import Nsga2
 class Nsga3(Nsga2):
     """Whole fronts survive; the front that overflows fills the emptiest reference directions."""
 
-    scope = Scope(objectives=(2, np.inf))
+    scope = Scope(objectives=(2, np.inf), budget=(100, np.inf))
 
     def steps(self) -> Steps:
         self.weights = weights(self.size, self.task.objectives)
         self.directions = unit(self.weights)
-        self.size = max(len(self.weights), self.task.batch)
+        self.size = max(len(self.weights), min(self.task.batch, self.size))
         self.ideal = np.full(self.task.objectives, np.inf)  # over the feasible designs seen
         return super().steps()
 

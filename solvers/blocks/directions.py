@@ -78,3 +78,39 @@ def normalised(F: Array) -> Array:
     """F with each column's range mapped to [0, 1]."""
     limits = bounds(F)
     return rescaled(F, limits[0], limits[1])
+
+
+class Frame:
+    """Objectives as seen from the best values so far, in units of a population's spread."""
+
+    def __init__(self, F: Array) -> None:
+        self.ideal, self.nadir = bounds(F)
+
+    def see(self, F: Array) -> None:
+        self.ideal = np.minimum(self.ideal, bounds(F)[0])
+
+    def fit(self, F: Array) -> None:
+        """Take the units from F. An objective in which F has no spread keeps its unit."""
+        highest = bounds(F)[1]
+        self.nadir = np.where(highest > self.ideal, highest, self.nadir)
+
+    def __call__(self, F: Array) -> Array:
+        return rescaled(F, self.ideal, self.nadir)
+
+
+class AnglePenalty:
+    """The selection of RVEA (Cheng et al. 2016): one member per direction, so maybe fewer than `size`."""
+
+    def __init__(self, size: int, objectives: int) -> None:
+        self.directions = unit(weights(size, objectives))
+        cosines = self.directions @ self.directions.T
+        np.fill_diagonal(cosines, 0.0)
+        self.gaps = np.maximum(np.arccos(np.minimum(cosines.max(axis=1), 1.0)), 1e-6)
+
+    def __call__(self, Z: Array, CV: Array, progress: float) -> Indices:
+        """Per occupied direction the row of least violation, and then of least penalised length."""
+        line = regions(Z, self.directions)
+        cosine = np.einsum("ij,ij->i", unit(Z), self.directions[line])
+        penalty = Z.shape[1] * progress**2 * np.arccos(np.minimum(cosine, 1.0)) / self.gaps[line]
+        order = np.lexsort([(1 + penalty) * np.sqrt(np.einsum("ij,ij->i", Z, Z)), CV, line])
+        return order[np.diff(line[order], prepend=-1) > 0]

@@ -7,14 +7,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from advisor.core.points import Array, Points
+from advisor.core.points import Array, Indices, Points
 from advisor.core.solver import Algorithm
 from advisor.solvers.blocks import options
-from advisor.solvers.blocks.members import Assessor, Members
+from advisor.solvers.blocks.members import FREE, Assessor, Members
 from advisor.solvers.blocks.ranking import by_crowding
 from advisor.solvers.blocks.variation import Variation
 
 LARGEST_POPULATION = 5000  # several selections compare all pairs
+USUAL_GENERATIONS = 200
 Evaluation = Generator[Array, Points, Members]
 
 
@@ -32,7 +33,7 @@ class Evolution(Algorithm):
     def __post_init__(self) -> None:
         options.check(self)
         task = self.task
-        self.size = max(int(self.population_size or self.default_size()), task.batch)
+        self.size = max(int(self.population_size or self.default_size()), min(task.batch, LARGEST_POPULATION))
         self.rng = task.rng
         self.vary = Variation(task.space, task.rng)
         self._assess = Assessor(task.objectives, task.history.G.shape[1])
@@ -50,26 +51,33 @@ class Evolution(Algorithm):
         return max(ceil(self.task.budget / (self.size * self.effort)), 1)
 
     @property
+    def pace(self) -> float:
+        """By how much to hurry a schedule that counts generations, so that a short run sees all of it."""
+        return max(USUAL_GENERATIONS / self.generations, 1.0)
+
+    @property
     def population(self) -> Array:
         answer = self.archive if self.archive.size else self.members
         return answer.X[answer.cv < np.inf]
 
     def start(self, count: int) -> Evaluation:
-        """`count` members: the best of the history, filled up from a Latin hypercube.
+        """At least `count` members: the history, filled up from a Latin hypercube.
 
-        Sets `initial_violation`, the largest violation among all of those.
+        A long history is cut to its best `count` with constraints and its best `count` without.
+        Sets `initial_violation`, the largest violation before that cut.
         """
         history = self.task.history
         pool = self._assess(history.take(history.valid))
         while pool.size < count or pool.cv.min() == np.inf:
             self.members = pool
-            missing = max(count - pool.size, self.task.batch) if pool.size < count else count
+            missing = max(count - pool.size if pool.size < count else count, self.task.batch)
             fresh = yield from self.evaluate(self.task.space.sample(missing, self.rng))
             pool = pool.join(fresh) if pool.size < count else fresh
         self.initial_violation = pool.largest_violation
-        if pool.size > count:
-            pool = _best_of_many(pool, count)
-        self.members = pool = pool.take(np.arange(count), pool.cv.copy())
+        if pool.size > 2 * count:
+            best = [_best_of_many(pool.F, pool.excess(tolerance), count) for tolerance in (0.0, FREE)]
+            pool = pool.take(np.union1d(*best))
+        self.members = pool = pool.take(self.rng.permutation(pool.size))
         if self.archives:
             self.remember(pool)
         return pool
@@ -91,13 +99,13 @@ class Evolution(Algorithm):
 
     def remember(self, members: Members) -> None:
         """Keep in `archive` the feasible non-dominated designs; of too many, the least crowded."""
-        best = self.archive.join(members.where(members.cv == 0)).best(by_crowding, self.size)
-        self.archive = best.where(best.key < 1)
+        self.archive = self.archive.join(members.feasible).unbeaten(by_crowding, self.size)
 
 
-def _best_of_many(pool: Members, count: int) -> Members:
+def _best_of_many(F: Array, cv: Array, count: int) -> Indices:
     """NSGA-II's selection, fed a population at a time, so that time is linear in a long history."""
-    best = pool.take(np.arange(count))
-    for rows in np.array_split(np.arange(count, pool.size), ceil((pool.size - count) / max(count, 100))):
-        best = best.join(pool.take(rows)).best(by_crowding, count)
+    best, step = np.arange(count), max(count, 100)
+    for first in range(count, len(F), step):
+        rows = np.concatenate([best, np.arange(first, min(first + step, len(F)))])
+        best = rows[by_crowding(F[rows], cv[rows], count)[0]]
     return best

@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from advisor.core.points import Array, Indices, Points
+from advisor.solvers.blocks import kernel
 
 FREE = 1e300  # a tolerance that forgives every violation, but not a failed evaluation
 
 Selection = Callable[[Array, Array, int], tuple[Indices, Array]]
-"""From (F, CV, count) to the rows that survive and their mating keys."""
+"""From (F, CV, count) to the rows that survive and their mating keys, below 1 on the first front."""
 
 
 class Members(NamedTuple):
     """Designs X with objectives F, unit-free violation cv and a mating key (smaller is better).
 
-    F is always finite: a failed design has the worst objectives seen and an infinite cv.
+    F is always finite: a failed design has the worst objectives of its batch and an infinite cv.
     The key is cv until a selection gives a better one.
     """
 
@@ -37,6 +38,10 @@ class Members(NamedTuple):
     @property
     def largest_violation(self) -> float:
         return float(self.cv.max(initial=0.0, where=self.cv < np.inf))
+
+    @property
+    def feasible(self) -> "Members":
+        return self.where(self.cv == 0)
 
     def take(self, rows: NDArray[Any], key: Array | None = None) -> "Members":
         """The members with the given row numbers."""
@@ -58,35 +63,50 @@ class Members(NamedTuple):
     def best(self, selection: Selection, count: int, tolerance: float = 0.0) -> "Members":
         return self.take(*selection(self.F, self.excess(tolerance), count))
 
+    def unbeaten(self, selection: Selection, count: int, tolerance: float = 0.0) -> "Members":
+        """As `best`, but from the first front only."""
+        if not self.size:
+            return self
+        rows, key = selection(self.F, self.excess(tolerance), count)
+        return self.take(rows[key < 1], key[key < 1])
+
 
 class Assessor:
     """Turns points into members.
 
-    CV is the sum of the violations, each in units of its median in the first batch that breaks it.
+    cv is the sum of the violations, each in units of its median in the first batch that breaks it.
     """
 
     def __init__(self, objectives: int, constraints: int) -> None:
         self._weight = np.zeros(constraints)
-        self._unbroken = np.arange(constraints)
-        self._worst = np.full(objectives, -np.inf)
-        self._started = False
+        self._worst = np.zeros(objectives)
 
     def __call__(self, points: Points) -> Members:
-        F, CV = points.F.copy(), self._violation(points.G)
-        failed = np.isnan(F[:, 0])
-        if not self._started or np.count_nonzero(failed):
-            self._worst = np.maximum(self._worst, F[~failed].max(axis=0, initial=-np.inf))
-            self._started = not failed.all() or self._started
-            F[failed], CV[failed] = self._worst if self._started else 0.0, np.inf
-        return Members(points.X, F, CV, CV)
+        F, G, cv = points.F.copy(), points.G.copy(), np.empty(len(points.F))
+        while (column := _assess(F, G, self._weight, self._worst, cv)) >= 0:
+            self._weight[column] = 1.0 / max(np.median(G[G[:, column] > 0, column]), 1e-100)
+        return Members(points.X, F, cv, cv)
 
-    def _violation(self, G: Array) -> Array:
-        if not G.size:
-            return np.zeros(len(G))
-        violations = np.fmax(G, 0.0)
-        if self._unbroken.size and np.count_nonzero(violations[:, self._unbroken]):
-            for column in self._unbroken[violations[:, self._unbroken].any(axis=0)]:
-                broken = violations[:, column]
-                self._weight[column] = 1.0 / max(np.median(broken[broken > 0]), 1e-100)
-            self._unbroken = np.flatnonzero(self._weight == 0)
-        return np.minimum(violations, 1e150) @ self._weight
+
+@kernel
+def _assess(F: Array, G: Array, weight: Array, worst: Array, cv: Array) -> int:
+    """Fill cv and the failed rows of F, and give -1; or else give a broken constraint without a weight."""
+    for i in range(len(F)):
+        cv[i] = 0.0
+        for k in range(G.shape[1]):
+            if G[i, k] > 0.0:
+                if weight[k] == 0.0:
+                    return k
+                term = G[i, k] * weight[k]
+                cv[i] += 1e-150 if term < 1e-150 else term if term < 1e150 else 1e150
+    for m in range(F.shape[1]):
+        highest = -np.inf
+        for i in range(len(F)):
+            highest = F[i, m] if F[i, m] > highest else highest
+        worst[m] = highest if highest > -np.inf else worst[m]
+    for i in range(len(F)):
+        if F[i, 0] != F[i, 0]:
+            cv[i] = np.inf
+            for m in range(F.shape[1]):
+                F[i, m] = worst[m]
+    return -1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from advisor.core.points import Array, Indices
+from advisor.core.points import Array, Indices, Mask
 from advisor.solvers.blocks import kernel
 
 
@@ -12,6 +12,29 @@ def fronts(F: Array, CV: Array) -> Indices:
     A copy counts as dominated by its original, so copies cannot crowd out other designs.
     """
     return _fronts(F, CV)[0]
+
+
+def first_front(F: Array) -> Mask:
+    """The rows that no other row dominates, whatever the constraints."""
+    return fronts(F, np.zeros(len(F))) == 0
+
+
+@kernel
+def dominated(F: Array, by: Array) -> Mask:
+    """The rows of F that some row of `by` dominates."""
+    beaten = np.empty(len(F), np.bool_)
+    for i in range(len(F)):
+        found = False
+        for j in range(len(by)):
+            no_worse, better = True, False
+            for m in range(F.shape[1]):
+                no_worse &= by[j, m] <= F[i, m]
+                better |= by[j, m] < F[i, m]
+            if no_worse & better:
+                found = True
+                break
+        beaten[i] = found
+    return beaten
 
 
 def crowded_key(F: Array, CV: Array) -> Array:
@@ -147,7 +170,7 @@ def _crowded_key(F: Array, front: Indices, orders: Indices) -> Array:
             if span > 0.0:
                 gap = (F[row, m] - F[before, m]) / span
                 key[before] += gap
-                key[row] += np.inf if row == first or row == last else gap  # noqa: SIM109
+                key[row] += np.inf if (row == first) | (row == last) else gap
     for row in range(size):
         key[row] = front[row] + 1.0 / (2.0 + key[row])
     return key

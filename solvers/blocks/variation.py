@@ -45,6 +45,19 @@ class Variation:
         """The winners of `count` binary tournaments; the smaller key wins."""
         return _tournament(key, count, self.seed())
 
+    def anyone(self, size: int, count: int) -> Indices:
+        """`count` numbers below `size`, with replacement."""
+        return (self.rng.random(count) * size).astype(np.int64)
+
+    def distinct(self, size: int, count: int) -> Indices:
+        """`count` numbers below `size`, in random order; none repeats until all are used."""
+        return self.rng.permutation(size)[np.arange(count) % size]
+
+    def leaders(self, key: Array, count: int) -> Indices:
+        """`count` random rows from the best tenth."""
+        best = key.argsort(kind="stable")[: max(len(key) // 10, 2)]
+        return best[self.anyone(len(best), count)]
+
     def genetic(self, X: Array, key: Array, count: int, *, twins: bool = True) -> Array:
         """`count` children of the rows of X by tournament, crossover and mutation."""
         return self.cross(X, self.tournament(key, count + count % 2 if twins else 2 * count), count)
@@ -59,6 +72,11 @@ class Variation:
         _mutate(children, self._levels, self._unordered, self.seed())
         return children
 
+    def drift(self, X: Array, key: Array, count: int) -> Array:
+        """Each row in turn, moved by the difference of two tournament winners."""
+        b, c = self.tournament(key, 2 * count).reshape(2, count)
+        return self.differential(X[np.arange(count) % len(X)], X[b], X[c])
+
     def mutate(self, X: Array) -> Array:
         """Polynomial mutation of one variable in n. An integer or a choice that mutates does change."""
         X = np.clip(X, 0.0, 1.0, order="C")
@@ -68,6 +86,11 @@ class Variation:
     def differential(self, a: Array, b: Array, c: Array) -> Array:
         """Differential evolution's a + (b - c) / 2, then mutation."""
         return self.mutate(self.shift(a, 0.5 * (b - c), b))
+
+    def toward(self, X: Array, goal: Array, b: Array, c: Array) -> Array:
+        """Differential evolution's X + F (goal - X + b - c), at pooled rates."""
+        scale, crosses = self.pooled(len(X))
+        return self.shift(X, crosses * scale * (goal - X + b - c), b)
 
     def shift(self, X: Array, step: Array, donors: Array) -> Array:
         """X + step, which may leave the cube. Labels have no direction: one that moves takes the donor's."""
@@ -79,7 +102,7 @@ class Variation:
 
     def pooled(self, count: int) -> tuple[Array, Mask]:
         """For each child a scale factor (count, 1) and the variables that cross, from pooled rates."""
-        scale, rate = self.rng.integers(3, size=(2, count, 1))
+        scale, rate = self.anyone(3, 2 * count).reshape(2, count, 1)
         return POOLED_SCALES[scale], self.rng.random((count, len(self._levels))) < POOLED_RATES[rate]
 
     def others(self, rows: Indices, size: int, count: int) -> Indices:
