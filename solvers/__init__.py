@@ -18,6 +18,7 @@ from advisor.solvers.nsga3 import Nsga3
 from advisor.solvers.penalty import PenaltyMoead, PenaltyNsga2
 from advisor.solvers.pps import Pps
 from advisor.solvers.stochastic import StochasticMoead, StochasticNsga2
+from advisor.solvers.surrogate import Surrogate
 from advisor.solvers.top import Top
 from advisor.solvers.urcmo import Urcmo
 from advisor.solvers.wof import Wof
@@ -47,4 +48,5 @@ SOLVERS: dict[str, type[Algorithm]] = {
     "wof": Wof,
     "lmocso": Lmocso,
     "cmocso": Cmocso,
+    "surrogate": Surrogate,
 }

@@ -16,6 +16,7 @@ from advisor.problems.benchmark import Benchmark
 from advisor.problems.cf import cf
 from advisor.problems.design import design
 from advisor.problems.dtlz5im import dtlz5im
+from advisor.problems.engineering import DESIGNS
 from advisor.problems.from_pymoo import classic, ctp, dascmop, dtlz, mw, wfg, zdt
 from advisor.problems.lircmop import lircmop
 from advisor.problems.lsmop import lsmop
@@ -30,6 +31,7 @@ PROBLEMS: dict[str, Callable[..., Benchmark]] = {
     **{f"shifted-lsmop{i}": partial(lsmop, "shifted-lsmop", i) for i in range(1, 10)},
     "dtlz5im": dtlz5im,
     "design": design,
+    **DESIGNS,
     **{f"mw{i}": partial(mw, i) for i in range(1, 15)},
     **{f"dascmop{i}": partial(dascmop, i) for i in range(1, 10)},
     **{f"zdt{i}": partial(zdt, i) for i in (1, 2, 3, 4, 6)},

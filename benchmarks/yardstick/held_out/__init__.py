@@ -1,0 +1,1 @@
+"""The problems that no tuning or training saw. Their physics is only plausible."""

@@ -1,0 +1,115 @@
+"""The tools that users would otherwise choose.
+
+`python -m benchmarks.yardstick.peers` runs those whose outcomes are not stored yet.
+"""
+
+import time
+import warnings
+from functools import partial
+
+import numpy as np
+
+from advisor.core.points import Array
+from advisor.problems.calibrated import MANY, SIMULATOR, SMOOTH, TIGHT
+from benchmarks.yardstick.cases import PARTS, Case, advances
+
+
+class Recorder:
+    """Evaluates a case and keeps the outcomes."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.calls: list[tuple[Array, Array]] = []
+
+    def __call__(self, X: Array) -> tuple[Array, Array]:
+        self.calls.append(self.case.outcomes(X))
+        return self.calls[-1]
+
+    def outcomes(self) -> tuple[Array, Array]:
+        F, G = map(np.concatenate, zip(*self.calls, strict=True))
+        return F, G
+
+
+def nsga2(case: Case, budget: int, seed: int, population: int) -> tuple[Array, Array]:
+    from pymoo.algorithms.moo.nsga2 import NSGA2
+    from pymoo.core.problem import Problem
+    from pymoo.core.repair import Repair
+    from pymoo.optimize import minimize
+
+    record, benchmark = Recorder(case), case.benchmark
+    whole = np.isin(np.arange(len(benchmark.lower)), benchmark.integers)
+
+    class Wrapped(Problem):
+        def _evaluate(self, X: Array, out: dict) -> None:
+            out["F"], out["G"] = record(X)
+
+    class Rounding(Repair):
+        def _do(self, problem: Problem, X: Array, **_: object) -> Array:
+            return np.where(whole, np.round(X), X)
+
+    problem = Wrapped(
+        n_var=len(whole),
+        n_obj=benchmark.objectives,
+        n_ieq_constr=benchmark.constraints,
+        xl=benchmark.lower - 0.499 * whole,
+        xu=benchmark.upper + 0.499 * whole,
+    )
+    minimize(problem, NSGA2(pop_size=population, repair=Rounding()), ("n_eval", budget), seed=seed)
+    return record.outcomes()
+
+
+def optuna_sampler(case: Case, budget: int, seed: int, name: str) -> tuple[Array, Array]:
+    import optuna
+
+    record, benchmark = Recorder(case), case.benchmark
+
+    def suggest(trial: optuna.Trial, j: int) -> float:
+        low, high = benchmark.lower[j], benchmark.upper[j]
+        if j in case.labels:
+            return trial.suggest_categorical(f"x{j}", range(int(high) + 1))
+        if j in benchmark.integers:
+            return trial.suggest_int(f"x{j}", int(low), int(high))
+        return trial.suggest_float(f"x{j}", low, high)
+
+    def objective(trial: optuna.Trial) -> list[float]:
+        F, G = record(np.array([[suggest(trial, j) for j in range(len(benchmark.lower))]], dtype=float))
+        for k, value in enumerate(G[0]):
+            trial.set_constraint(f"g{k}", value)
+        return F[0].tolist()
+
+    exact = name == "GPSampler" and case.kind in (SMOOTH, TIGHT, MANY)
+    settings = {"deterministic_objective": True} if exact else {}
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        sampler = getattr(optuna.samplers, name)(seed=seed, **settings)
+        study = optuna.create_study(directions=["minimize"] * benchmark.objectives, sampler=sampler)
+        study.optimize(objective, n_trials=budget)
+    return record.outcomes()
+
+
+PEERS = {
+    "NSGA-II 100": partial(nsga2, population=100),
+    "NSGA-II 20": partial(nsga2, population=20),
+    "Optuna TPE": partial(optuna_sampler, name="TPESampler"),
+    "Optuna GP": partial(optuna_sampler, name="GPSampler"),
+}
+
+
+def plan(peer: str, case: Case, part: str) -> tuple[int, int]:
+    """The evaluations in a run and the number of seeds. Slow Optuna skips the tuning part."""
+    if peer.startswith("NSGA"):
+        return 2000 if case.kind == SIMULATOR else 1000, 3
+    budget = 100 if peer == "Optuna GP" else 2000 if case.kind == SIMULATOR else 1000
+    return budget, int(part == "held-out")
+
+
+if __name__ == "__main__":
+    for peer, run in PEERS.items():
+        for part, cases in PARTS.items():
+            for case in cases:
+                budget, seeds = plan(peer, case, part)
+                for seed in range(seeds):
+                    if (key := f"{peer}/{seed}") not in case.stored():
+                        start = time.process_time()
+                        case.store(key, advances(*run(case, budget, seed)))
+                        print(f"{case.name}, {key}: {time.process_time() - start:.1f} s", flush=True)
