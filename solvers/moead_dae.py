@@ -11,7 +11,7 @@ from advisor.solvers.blocks.decomposition import Rule
 from advisor.solvers.blocks.directions import Frame
 from advisor.solvers.blocks.members import FREE, Members
 from advisor.solvers.blocks.ranking import by_crowding
-from advisor.solvers.blocks.schedules import MOSTLY_FEASIBLE, Penalty
+from advisor.solvers.blocks.schedules import MOSTLY_FEASIBLE
 from advisor.solvers.blocks.strength import by_strength
 from advisor.solvers.penalty import PenaltyMoead
 
@@ -29,7 +29,7 @@ class MoeadDae(PenaltyMoead):
     replacements = 2
 
     def prepare(self) -> None:
-        self.penalty = Penalty(self, 1e-6)
+        super().prepare()
         self.utility = np.ones(self.size)
         self.axes = np.unique(self.weights.argmax(axis=0))
         self.reserve: Members | None = None
@@ -50,7 +50,7 @@ class MoeadDae(PenaltyMoead):
             yield from self._sweep()
         self.members, self.reserve = self.reserve, None
         self.frame, largest = Frame(self.members.F), self.members.largest_violation
-        penalty.restart(largest)
+        penalty.epsilon = largest
         while True:
             yield from self._sweep()
             penalty.tighten()

@@ -15,8 +15,6 @@ from advisor.solvers.blocks.ranking import by_crowding
 from advisor.solvers.blocks.schedules import Penalty
 from advisor.solvers.nsga2 import Nsga2
 
-LEAST_SIGMA = 0.01
-
 
 @dataclass
 class PenaltyNsga2(Nsga2):
@@ -26,11 +24,11 @@ class PenaltyNsga2(Nsga2):
     archives = True
 
     def prepare(self) -> None:
-        self.penalty = Penalty(self, LEAST_SIGMA)
+        self.penalty = Penalty(self)
 
     def select(self, union: Members) -> Members:
         sigma, Z = self.penalty.sigma, normalised(union.F)
-        fine = np.minimum(union.excess(self.penalty.epsilon), 1e150) / self.penalty.unit(self.members)
+        fine = np.minimum(union.excess(self.penalty.epsilon), 1e150)
         penalised = sigma * Z + (1 - sigma) * fine[:, None] * np.maximum(Z.mean(axis=0), 1e-9)
         survivors = union.take(*by_crowding(penalised, union.excess(FREE), self.size))
         self.penalty.update(survivors)
@@ -45,7 +43,7 @@ class PenaltyMoead(Decomposition):
     archives = True
 
     def prepare(self) -> None:
-        self.penalty = Penalty(self, LEAST_SIGMA)
+        self.penalty = Penalty(self)
 
     def generation(self) -> Steps:
         yield from super().generation()
@@ -58,4 +56,4 @@ class PenaltyMoead(Decomposition):
     def price(self, sigma: float) -> float:
         """What a unit of violation adds to the scalar value."""
         mean = float(self.values(self.members).mean())
-        return (1 - sigma) / sigma * mean / self.penalty.unit(self.members)
+        return (1 - sigma) / sigma * mean

@@ -74,7 +74,8 @@ class Members(NamedTuple):
 class Assessor:
     """Turns points into members.
 
-    cv is the sum of the violations, each in units of its median in the first batch that breaks it.
+    cv is the sum of the violations. A constraint's unit is its median distance from its limit, on either
+    side, in the first batch that breaks it.
     """
 
     def __init__(self, objectives: int, constraints: int) -> None:
@@ -84,7 +85,8 @@ class Assessor:
     def __call__(self, points: Points) -> Members:
         F, G, cv = points.F.copy(), points.G.copy(), np.empty(len(points.F))
         while (column := _assess(F, G, self._weight, self._worst, cv)) >= 0:
-            self._weight[column] = 1.0 / max(np.median(G[G[:, column] > 0, column]), 1e-100)
+            sizes = np.abs(G[:, column])
+            self._weight[column] = 1.0 / max(np.median(sizes[sizes > 0]), 1e-300)
         return Members(points.X, F, cv, cv)
 
 

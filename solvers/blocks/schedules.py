@@ -6,6 +6,7 @@ from advisor.solvers.blocks.evolution import Evolution
 from advisor.solvers.blocks.members import Members
 
 MOSTLY_FEASIBLE = 0.95
+LEAST_SIGMA, TOTAL_SHRINK = 0.01, 1e-9
 
 
 @dataclass
@@ -33,25 +34,21 @@ class Epsilon:
 
 
 class Penalty:
-    """Zhu, Zhang and Lin 2020: beyond `epsilon`, objectives weigh `sigma` and violation the rest."""
+    """Zhu, Zhang and Lin 2020: beyond `epsilon`, objectives weigh `sigma` and violation the rest.
 
-    def __init__(self, solver: Evolution, floor: float) -> None:
-        self._generations, self._floor = solver.generations, floor
-        self.restart(solver.initial_violation * solver.task.history.G.shape[1])
+    sigma is the feasible share, and epsilon shrinks by it each generation. Its floor rises with the
+    budget spent, so that epsilon shrinks by `TOTAL_SHRINK` at least, mostly late.
+    """
+
+    def __init__(self, solver: Evolution) -> None:
+        self._solver = solver
+        self.epsilon = solver.initial_violation * solver.task.history.G.shape[1]
         self.update(solver.members)
 
-    def restart(self, epsilon: float) -> None:
-        self.epsilon = epsilon
-        self._least = max(1 - max(epsilon, X0) ** (-3 / self._generations), self._floor)
-
     def update(self, members: Members) -> None:
-        self.sigma = max(self._least, members.feasible_share)
+        solver = self._solver
+        floor = 1 - TOTAL_SHRINK ** (3 * solver.task.progress**2 / solver.generations)
+        self.sigma = max(floor, LEAST_SIGMA, members.feasible_share)
 
     def tighten(self) -> None:
         self.epsilon *= 1 - self.sigma
-
-    def unit(self, members: Members) -> float:
-        return 1.0
-
-
-X0 = 2.0

@@ -18,10 +18,11 @@ def by_strength(
 ) -> tuple[Indices, Array]:
     """The `count` fittest rows, best first, and their fitness: below 1 for a row that none beats.
 
-    Too many unbeaten rows are truncated, in the space `spread` if that is given.
+    Too many unbeaten rows are truncated. If F holds scores, give the objectives as `spread` to
+    truncate on; otherwise equal rows are copies, and the first beats the others.
     With `angles`, distances are those between directions from the ideal point.
     """
-    weakness = _weakness(F.T.copy(), CV)
+    weakness = _weakness(F.T.copy(), CV, spread is None)
     cut = min(count, len(F)) - 1
     limit = np.partition(weakness, cut)[cut]
     rows = (weakness <= limit).nonzero()[0]
@@ -57,15 +58,15 @@ def truncated(Z: Array, count: int) -> Indices:
 
 
 @kernel
-def _weakness(columns: Array, CV: Array) -> Array:
-    """Per row, the sum over those that beat it of how many they beat. An original beats its copies."""
+def _weakness(columns: Array, CV: Array, copies_lose: bool) -> Array:
+    """Per row, the sum over those that beat it of how many they beat."""
     objectives, size = columns.shape
     weakness, worse, better = np.empty(size, np.float64), np.empty(size, np.int64), np.empty(size, np.int64)
     for j in range(size):
         weakness[j] = 0.0
     for i in range(size):
         for j in range(size):
-            worse[j], better[j] = 0, j > i
+            worse[j], better[j] = 0, copies_lose & (j > i)
         for m in range(objectives):
             own = columns[m, i]
             for j in range(size):
