@@ -15,8 +15,8 @@ from advisor.solvers.blocks.ranking import fronts
 
 @dataclass
 class Dgea(Evolution):
-    """Children lie on a few `directions` through one non-dominated member. Only the archive, which is the
-    answer, sees the constraints."""
+    """Children lie on a few `directions`, each through a non-dominated member. Only the archive, which
+    is the answer, sees the constraints."""
 
     directions: int = options.number(10, 1, whole=True)
     scope = Scope(variables=(30, np.inf), objectives=(2, np.inf), budget=(500, np.inf))
@@ -50,10 +50,11 @@ class Dgea(Evolution):
         best, others = (
             self.rng.permutation(rows.nonzero()[0]) for rows in (parents.key == 0, parents.key > 0)
         )
-        ends = np.concatenate([others, best[1:], best[:1]])[: self.directions]
-        start, line = X[best[0]], np.arange(count) % len(ends)
-        directions = unit(X[ends] - start)
+        ends = np.concatenate([others, np.roll(best, -1)])[: self.directions]
+        starts, line = X[np.resize(best, len(ends))], np.arange(count) % len(ends)
+        directions = unit(X[ends] - starts)
         spread = (X[best] @ directions.T).std(axis=0, ddof=min(len(best) - 1, 1))
         reach = (1 + (len(others) + 1) / parents.size) * spread[line] * self.rng.standard_normal(count)
-        starts = np.broadcast_to(start, (count, len(start)))
-        return self.vary.mutate(self.vary.shift(starts, reach[:, None] * directions[line], X[ends[line]]))
+        return self.vary.mutate(
+            self.vary.shift(starts[line], reach[:, None] * directions[line], X[ends[line]])
+        )

@@ -29,7 +29,7 @@ class EpsilonNsga2(Nsga2):
 
 @dataclass
 class EpsilonMoead(Decomposition):
-    """Between two designs within the tolerance, a better scalar value is enough."""
+    """Between two designs within the tolerance, the scalar value decides."""
 
     archives = True
 

@@ -24,7 +24,7 @@ class Urcmo(Ccmo):
 
     def steps(self) -> Steps:
         self.relation: str | None = None
-        self.successes: list[tuple[int, int]] = []  # scouts' children that became members, by operator
+        self.successes: list[Array] = []  # scouts' children that became members, by operator
         return super().steps()
 
     def offspring(self) -> Array:
@@ -50,7 +50,7 @@ class Urcmo(Ccmo):
         rows, key = by_strength(union.F, union.cv, self.size)
         if self.relation is None:
             wandered = np.count_nonzero(rows >= 2 * self.size + self.size // 2)
-            self.successes.append((np.count_nonzero(rows >= 2 * self.size) - wandered, wandered))
+            self.successes.append(np.array([np.count_nonzero(rows >= 2 * self.size) - wandered, wandered]))
         return union.take(rows, key)
 
     def _relation(self) -> str:

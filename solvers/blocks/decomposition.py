@@ -22,8 +22,8 @@ PBI_PENALTY = 5.0
 class Rule(NamedTuple):
     """When a child replaces a member. A failed child never does, and any other replaces a failed member.
 
-    Without a `price`, the smaller violation wins; the scalar value decides between equal violations and
-    those within `epsilon`, and wherever `blind` says so, whose entries the comparisons use in turn.
+    Without a `price`, the smaller violation wins, but the scalar value decides between equal violations,
+    between two within `epsilon`, and wherever `blind` says so, whose entries the comparisons use in turn.
     With one, the smaller value wins, and unless both are within `epsilon` each pays for its violation.
     """
 
@@ -160,7 +160,7 @@ def _replace(
             elif blind[turn]:
                 better = new <= old
             else:
-                better = mine < theirs or (new <= old and (within or mine == theirs))
+                better = new <= old if within or mine == theirs else mine < theirs
             if better or theirs == np.inf:
                 seats[j], values[j], wins = row, value, wins + 1
                 gains[j] = 1.0 - new / old if 0.0 < old < np.inf else 1.0

@@ -55,7 +55,7 @@ def smallest(key: Array, count: int) -> tuple[Indices, Array]:
 
 def _fronts(F: Array, CV: Array) -> tuple[Indices, Indices]:
     """Front numbers, and the order of the rows along each objective."""
-    orders = F.T.argsort(kind="stable")
+    orders = F.T.argsort()
     _break_ties(F, orders)
     front = np.zeros(len(F), np.int64)
     count = (_sweep if F.shape[1] <= 2 else _intersect)(F, CV, orders, front)
