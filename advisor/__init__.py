@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from advisor.api.advice import Advice as Advice
     from advisor.api.jobs import recommend as recommend
     from advisor.api.jobs import solve as solve
-    from advisor.api.jobs import suggest as suggest
     from advisor.api.reduce import reduce_objectives as reduce_objectives
     from advisor.api.result import Result as Result
     from advisor.api.stepwise import Run as Run
+    from advisor.api.stepwise import suggest as suggest
     from advisor.core.command import Command as Command
     from advisor.core.errors import AdvisorError as AdvisorError
     from advisor.core.problem import Problem as Problem
@@ -37,7 +37,7 @@ _HOMES = {
     "recommend": "api.jobs",
     "reduce_objectives": "api.reduce",
     "solve": "api.jobs",
-    "suggest": "api.jobs",
+    "suggest": "api.stepwise",
 }
 __all__ = list(_HOMES)
 

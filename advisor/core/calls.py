@@ -18,7 +18,7 @@ from advisor.core.errors import AdvisorError
 from advisor.core.points import Array
 
 REASON_CHARACTERS = 2_000
-_SLIPS = (NameError, ImportError, AttributeError, SyntaxError)
+_SLIPS = (NameError, ImportError, SyntaxError)
 
 
 class Outcome(NamedTuple):
@@ -114,7 +114,7 @@ class ArrayCaller(Caller):
             raise BadReturn(f"the function returned {len(parts)} arrays instead of F or (F, G)")
         F = _matrix(parts[0], "F", len(designs))
         if len(parts) == 1 or parts[1] is None or not np.size(parts[1]):
-            return array_names(F.shape[1], 0, 0), F
+            return array_names(F.shape[1], 0, 0), F.copy()  # the function may reuse its array
         G = _matrix(parts[1], "G", len(designs))
         return array_names(F.shape[1], G.shape[1], self.equalities), np.concatenate((F, G), axis=1)
 

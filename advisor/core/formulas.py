@@ -76,6 +76,12 @@ class Formula:
     def __call__(self, values: Values) -> Any:
         return self._term(values)
 
+    @property
+    def is_test(self) -> bool:
+        return isinstance(self.tree, ast.Compare | ast.BoolOp) or isinstance(
+            getattr(self.tree, "op", None), ast.Not
+        )
+
     def error(self, cause: str) -> AdvisorError:
         return AdvisorError(f"The formula {self._short()} {cause}.")
 

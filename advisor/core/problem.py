@@ -12,10 +12,10 @@ from advisor.core import limits
 from advisor.core.box import Box
 from advisor.core.calls import ArrayCaller, Caller, KeywordCaller, NoCaller, array_names
 from advisor.core.command import Command, CommandCaller
-from advisor.core.constraints import Constraint, excesses, parse_constraint
+from advisor.core.constraints import Constraint, excesses, parse_constraint, violations
 from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.formulas import Formula
-from advisor.core.points import Array
+from advisor.core.points import Array, Mask
 from advisor.core.variables import Choice, Integer, Real, as_variable, is_number
 
 CONSTANTS = {"pi": np.pi}
@@ -234,6 +234,12 @@ class Problem:
 
     def input_excess(self, designs: Array) -> Array:
         return excesses(self.input_constraints, self.values(designs, None), len(designs))
+
+    def admits(self, designs: Array) -> Mask:
+        """Which designs meet the constraints on inputs alone."""
+        return (violations(self.input_constraints, self.input_excess(designs), self.tolerance) <= 0).all(
+            axis=1
+        )
 
     def variables_in(self, constraints: Iterable[Constraint]) -> set[str]:
         """The variables that these constraints name, directly or through formulas."""

@@ -44,9 +44,11 @@ class Space:
 
     def snap(self, X: Array) -> Array:
         """The nearest designs that exist: inside the cube, with discrete axes on their values."""
-        X = np.clip(X, 0.0, 1.0)
-        levels = self.levels[self.discrete]
-        X[:, self.discrete] = (np.minimum(np.floor(X[:, self.discrete] * levels), levels - 1) + 0.5) / levels
+        X = X.clip(0.0, 1.0)
+        if len(self.discrete):
+            levels = self.levels[self.discrete]
+            values = np.minimum(np.floor(X[:, self.discrete] * levels), levels - 1)
+            X[:, self.discrete] = (values + 0.5) / levels
         return X
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
