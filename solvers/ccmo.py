@@ -43,7 +43,7 @@ class Ccmo(Evolution):
 class CcmoDe(Ccmo):
     """CCMO in which every member and every scout has a child by differential evolution."""
 
-    effort = 2.0
+    effort, breadth = 2.0, 0.5
 
     def breed(self, parents: Members, count: int) -> Array:
         return self.vary.drift(parents.X, parents.key, count)

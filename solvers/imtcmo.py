@@ -21,7 +21,7 @@ class Imtcmo(Ccmo):
     """CCMO whose scouts treat violation as one more objective, within a shrinking tolerance."""
 
     scope = Scope(budget=(200, np.inf))
-    effort = 2.0
+    effort, breadth = 2.0, 0.5
 
     def breed(self, parents: Members, count: int) -> Array:
         """Half by the difference of two neighbours in angle, half towards one of the best."""

@@ -26,7 +26,7 @@ class Pps(Decomposition):
     stillness: float = options.number(0.1, 0)
     shrink: float = options.number(0.95, 0, 1)
     end: float = options.number(0.9, 0, 1)
-    replacements = 2
+    replacements, breadth = 2, 0.5
 
     def prepare(self) -> None:
         self.corners: deque[Array] = deque(maxlen=max(round(WINDOW / self.pace), 3))

@@ -24,7 +24,7 @@ MOST_PIVOTS = 6  # a cycle's cost grows with their square
 class Wof(Nsga2):
     """For half the budget, NSGA-II alternates with searches over one weight per group of variables."""
 
-    groups: int = options.number(4, 1, whole=True)
+    variable_groups: int = options.number(4, 1, whole=True)
     scope = Scope(variables=(30, np.inf), objectives=(2, np.inf), budget=(2000, np.inf))
 
     def steps(self) -> Steps:
@@ -32,7 +32,8 @@ class Wof(Nsga2):
         pivots = min(self.task.objectives + 1, MOST_PIVOTS)
         cycle = PLAIN_EVALUATIONS + pivots * WEIGHT_POPULATION * WEIGHT_GENERATIONS
         share = min(self.task.budget / 4 / cycle, 1.0)
-        while self.task.progress < 0.5:
+        affordable = pivots * (pivots * self.size + WEIGHT_POPULATION) < self.task.budget / 2
+        while affordable and self.task.progress < 0.5:
             for _ in range(max(round(share * PLAIN_EVALUATIONS / self.size), 1)):
                 yield from self.generation()
             yield from self._weigh(round(share * WEIGHT_GENERATIONS))
@@ -42,7 +43,7 @@ class Wof(Nsga2):
     def _weigh(self, generations: int) -> Steps:
         """Search the weights of each pivot, and apply the best to every member."""
         pivots = self.members.X[self._corners(self.members)]
-        count, variables = min(self.groups, pivots.shape[1]), pivots.shape[1]
+        count, variables = min(self.variable_groups, pivots.shape[1]), pivots.shape[1]
         groups = np.minimum(pivots.argsort(kind="stable").argsort() // (variables // count), count - 1)
         found = yield from self._search(pivots, groups, count, generations)
         X = [

@@ -28,6 +28,7 @@ class Evolution(Algorithm):
 
     population_size: int | None = options.number(None, 4, LARGEST_POPULATION, whole=True)
     effort: ClassVar[float] = 1.0  # evaluations in a generation, in populations
+    breadth: ClassVar[float] = 0.7  # the default size, in roots of the budget; differential steps want less
     archives: ClassVar[bool] = False  # whether the answer is an archive of all the children instead
 
     def __post_init__(self) -> None:
@@ -42,7 +43,7 @@ class Evolution(Algorithm):
 
     def default_size(self) -> int:
         """About as many members as generations, as neither is of use without the other."""
-        size = 0.7 * (self.task.budget / self.effort) ** 0.5
+        size = self.breadth * (self.task.budget / self.effort) ** 0.5
         return 2 * round(min(max(size, 8, self.task.objectives + 1), 300) / 2)
 
     @property

@@ -1,6 +1,7 @@
 """Solver options that state their own limits."""
 
-from dataclasses import field, fields
+from collections.abc import Mapping
+from dataclasses import field, fields, is_dataclass
 from math import inf
 from numbers import Integral, Real
 from typing import Any
@@ -27,9 +28,11 @@ def one_of(*choices: str) -> Any:
     return field(default=choices[0], metadata={"allows": choices.__contains__, "expected": expected})
 
 
-def check(solver: Any) -> None:
-    for option in fields(solver):
-        value = getattr(solver, option.name)
-        if "allows" in option.metadata and not option.metadata["allows"](value):
-            expected = option.metadata["expected"]
+def check(solver: Any, given: Mapping[str, Any] | None = None) -> None:
+    """Refuse a solver's option that is out of its limits, or one `given` for a solver's class."""
+    values = vars(solver) if given is None else given
+    for option in fields(solver) if is_dataclass(solver) else ():
+        allows = option.metadata.get("allows")
+        if allows and option.name in values and not allows(values[option.name]):
+            expected, value = option.metadata["expected"], values[option.name]
             raise AdvisorError(f"The solver option {option.name} must be {expected}, not {value!r}.")
