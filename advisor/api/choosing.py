@@ -16,6 +16,7 @@ from advisor.core.variables import is_number
 BULGE = 0.05  # a front that is flatter than this has no knee
 BINDING = 0.01  # of a constraint's usual slack, or of a variable's range
 SAMPLED = 2000
+EXPLORING = 20  # the first designs, whose slack is usual; later ones hug the constraints
 Weights = Mapping[str, float] | Sequence[float]
 
 
@@ -24,12 +25,11 @@ def choose(history: History, where: str | Sequence[str], weights: Weights | None
         raise AdvisorError("There is no design to pick, as no feasible design was found.")
     if best is not None and weights is not None:
         raise AdvisorError("Give weights or best, not both.")
-    limits = [where] if isinstance(where, str) else list(where)
-    rows = _within(history, history.front, limits)
+    rows = within(history, history.front, where)
     if not len(rows):  # a limit on something else than an objective can lead off the front
-        rows = _within(history, np.flatnonzero(history.points.feasible), limits)
+        rows = within(history, np.flatnonzero(history.points.feasible), where)
     if not len(rows):
-        raise AdvisorError(f"No design qualifies: none of the feasible ones meets {' and '.join(limits)}.")
+        raise AdvisorError(f"No design qualifies: none of the feasible ones meets {where!r}.")
     front = history.points.F[history.front]
     extent = np.ptp(front, axis=0)
     loss = (history.points.F[rows] - front.min(axis=0)) / np.where(extent > 0, extent, 1.0)
@@ -44,7 +44,7 @@ def binding(history: History, row: int) -> list[str]:
     """The constraints and bounds that a design is at, or within 1% of."""
     problem, rows = history.problem, np.array([row])
     valid = np.flatnonzero(history.points.valid)
-    scale = typical(excess_table(history, valid[:SAMPLED]))
+    scale = typical(excess_table(history, valid[:EXPLORING]))
     excess = excess_table(history, rows)[0]
     never_slack = ~(excess_table(history, valid[:: len(valid) // SAMPLED + 1]) < 0).any(axis=0)
     near = (
@@ -62,10 +62,12 @@ def binding(history: History, row: int) -> list[str]:
     return found
 
 
-def _within(history: History, rows: Indices, limits: list[str]) -> Indices:
+def within(history: History, rows: Indices, where: str | Sequence[str]) -> Indices:
+    if not where:
+        return rows
     values: dict[str, Any] = CONSTANTS | history.values(rows)
     met = np.ones(len(rows), dtype=bool)
-    for text in filter(None, limits):
+    for text in [where] if isinstance(where, str) else where:
         formula = Formula(text, history.problem.labels)
         for name in formula.names:
             if name not in values:

@@ -29,6 +29,7 @@ class Job:
     store: Store
     model: str | Path | None
     past: list[Segment] | None = None
+    journal: Path | None = None  # the one that a slow probe started by itself; the first solve continues it
 
     @classmethod
     def of(
@@ -51,6 +52,8 @@ class Job:
             for name in ("budget", "seed", "batch", "store", "model"):
                 if getattr(job, name) is None:
                     setattr(job, name, getattr(earlier, name))
+            if job.store is None:
+                job.store, earlier.journal = earlier.journal, None
         return job
 
     def open(self, workers: int = 1) -> Course:
@@ -66,16 +69,16 @@ class Job:
         )
 
     def advise(self, course: Course) -> "Calls[Advice]":
-        from advisor.api.advice import Advice, load_selector
+        from advisor.api.advice import Advice, load_model
 
-        selector = load_selector(self.model)
+        model = load_model(self.model)
         yield from course.start()
         features = yield from course.probe()
-        return Advice(self, course, features, selector)
+        return Advice(self, course, features, model)
 
     def solve(self, course: Course, plan: Plan, advised: "list[Advice]") -> Calls[None]:
         """The advice, where there is any, is put in `advised` as soon as it is known."""
-        if plan.solver is None and course.ledger.budget:
+        if plan.solver is None and (course.ledger.budget or course.latest("probe")):
             advised.append((yield from self.advise(course)))
             plan = plan.advised(advised[0].solver)
         else:

@@ -1,8 +1,9 @@
 """recommend and solve."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from advisor.api.job import Job
@@ -10,7 +11,7 @@ from advisor.api.result import Result
 from advisor.core.solver import SolverFactory
 from advisor.run.course import Course
 from advisor.run.keeper import Store
-from advisor.run.ledger import Progress
+from advisor.run.ledger import Calls, Progress
 from advisor.run.plan import Plan
 from advisor.run.workers import Workers
 
@@ -53,6 +54,7 @@ def solve(
     reduce: bool | None = None,
     model: str | Path | None = None,
     progress: bool | Progress = False,
+    watch: Callable[[Result], None] | None = None,
 ) -> Result:
     """Find the Pareto front with at most `budget` new evaluations, the probe's among them.
 
@@ -67,13 +69,27 @@ def solve(
     reduce: whether to merge redundant objectives for the search; by default, where advice chooses.
     model: a selector from `advisor metadata train`, in place of the shipped one.
     progress: True for a bar, or a function that is given the evaluations done and the budget.
+    watch: a function that is given the result so far, between batches and at most once a second.
     """
     plan = Plan(solver, options or {}, reduce)
     job = Job.of(problem, budget, seed, data, batch, store, model)
     advised: list[Advice] = []
     with _running(job, workers, progress) as (course, pool):
-        pool.drive(job.solve(course, plan, advised), course.ledger)
+        steps = job.solve(course, plan, advised)
+        pool.drive(_watched(steps, course, watch) if watch else steps, course.ledger)
         return Result(course, *advised)
+
+
+def _watched(steps: Calls[None], course: Course, watch: Callable[[Result], None]) -> Calls[None]:
+    """Looking takes a tenth of the time at most."""
+    due = 0.0
+    for batch in steps:
+        yield batch
+        if (start := monotonic()) > due:
+            course.ledger.settle()
+            if course.problem.objectives:
+                watch(Result(course, finished=False))
+            due = start + max(1.0, 10 * (monotonic() - start))
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from advisor.api import findings
-from advisor.api.choosing import Weights, binding, choose
+from advisor.api.choosing import Weights, binding, choose, within
 from advisor.api.history import History
 from advisor.core.constraints import violations
+from advisor.core.errors import AdvisorError
 from advisor.core.points import Array, Points
 from advisor.run.course import Course
 
@@ -98,17 +99,46 @@ class Result:
         `where` holds limits such as "mass <= 0.3". Weights are free of units, as each objective is
         scaled to its range on the front. `attrs["binding"]` names what holds the design back.
         """
-        row = choose(self._history, where or (), weights, best)
+        return self.design(choose(self._history, where, weights, best))
+
+    def design(self, row: int) -> "pd.Series":
+        """One row of the history, as `pick` gives it."""
+        if not 0 <= row < self.points.size:
+            raise AdvisorError(f"The history has the rows 0 to {self.points.size - 1}, not {row}.")
         table = self._history.table(np.array([row]))
-        design = (table if (table.dtypes == float).all() else table.astype(object)).iloc[0]
+        real = all(dtype.kind == "f" for dtype in table.dtypes)
+        design = (table if real else table.astype(object)).iloc[0]
         design.attrs["binding"] = binding(self._history, row)
         return design
 
-    def plot(self, objectives: Sequence[str] | None = None) -> "Figure":
-        """The front as a plotly figure: a scatter plot, or parallel coordinates from four objectives."""
+    def within(self, where: str | Sequence[str]) -> "pd.DataFrame":
+        """The part of the front that meets these limits."""
+        return self.front.loc[within(self._history, self._history.front, where)]
+
+    def plot(
+        self,
+        columns: Sequence[str] | None = None,
+        *,
+        where: str | Sequence[str] = (),
+        mark: int | None = None,
+        parallel: bool | None = None,
+    ) -> "Figure":
+        """The front as a plotly figure: a scatter plot, or parallel coordinates from four columns on.
+
+        It shows the objectives unless `columns` are named, and marks the balanced pick or the row `mark`.
+        """
         from advisor.api.plots import front_plot
 
-        return front_plot(self, objectives)
+        shown = within(self._history, self._history.front, where)
+        if mark is None and len(shown):
+            mark = choose(self._history, where, None, None)
+        return front_plot(self._history, columns, shown, mark, parallel)
+
+    def compare(self, *others: "Result") -> "Figure":
+        """This front and others of the same problem in one figure, with their hypervolumes."""
+        from advisor.api.plots import comparison_plot
+
+        return comparison_plot([self, *others])
 
     def save(self, path: str | Path) -> None:
         """Write the history as .csv or .xlsx, which `data=` reads back, or a report as .html."""
@@ -132,7 +162,7 @@ class Result:
             if problem.box.space.designs <= 10**6:
                 yield "The space is exhausted: every allowed design was tried, so the front is complete."
             else:
-                yield "The run ended early, as it found no new design that meets the constraints on the inputs."
+                yield "The run ended early: it found no new design that the constraints on inputs allow."
         elif self.evaluations >= LEAST_FOR_A_TREND:
             yield (
                 "The front was still improving in the last fifth of the run, so more budget should help."
@@ -179,16 +209,22 @@ class Result:
             return None
         return [constraint.name for constraint in constraints], excess, design, row
 
+    @property
+    def _main_columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.problem.objectives, *self.problem.variables]))
+
     def summary(self) -> list[str]:
         """The run and its pick in a few sentences, then the notes."""
         by = f" with {self.solver}" if self.solver else ""
         size = len(self._history.front)
-        lines = [
-            f"{size:,} design{'s' * (size != 1)} on the front after {self.evaluations:,} evaluations{by} (seed {self.seed})."
-        ]
+        designs = f"{size:,} design{'s' * (size != 1)}"
+        run = f"after {self.evaluations:,} evaluations{by} (seed {self.seed})"
+        lines = [f"{designs} on the front {run if self.evaluations or self.solver else 'of the data'}."]
         if size:
             pick = self.pick()
-            lines.append(f"A balanced pick is row {pick.name}: {findings.shown(pick.to_dict())}.")
+            lines.append(
+                f"A balanced pick is row {pick.name}: {findings.shown(pick[self._main_columns].to_dict())}."
+            )
             if held := pick.attrs["binding"]:
                 lines.append(f"Binding there: {'; '.join(held[: findings.NAMED])}.")
         return lines + self.notes
@@ -200,7 +236,11 @@ class Result:
                 np.linspace(0, len(self.front) - 1, SHOWN_ROWS * bool(len(self.front))).round().astype(int)
             )
         ]
-        table = [front.to_string(max_cols=14, float_format="{:.5g}".format), ""] if len(front) else []
+        table = (
+            [front[self._main_columns].to_string(max_cols=14, float_format="{:.5g}".format), ""]
+            if len(front)
+            else []
+        )
         return "\n".join([first, "", *table, *rest])
 
     def __repr__(self) -> str:

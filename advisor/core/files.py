@@ -1,9 +1,11 @@
 """Reading and writing users' files, with errors that they can act on."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 
 from advisor.core import limits
 from advisor.core.errors import AdvisorError
@@ -39,6 +41,22 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise AdvisorError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def check_writable(path: Path) -> None:
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise AdvisorError(f"{path} cannot be written: it is a folder, or its folder takes no new files.")
+
+
+def new_run_name() -> str:
+    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{token_hex(3)}"
+
+
+def examples_folder() -> Path:
+    """Inside the package when installed, and beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"
 
 
 def data_folder() -> Path:

@@ -23,26 +23,35 @@ KEYS = (*PROBLEM_KEYS, *COMMAND_KEYS, "function", "command")
 
 def read_problem_file(path: Path) -> tuple[dict[str, Any], str]:
     """The arguments of `Problem`, and a digest of the Python file that holds its function."""
+    return parse_problem(read_text(path, limits.PROBLEM_FILE_BYTES), path.name, path.absolute().parent)
+
+
+def parse_problem(text: str, title: str, here: Path | None = None) -> tuple[dict[str, Any], str]:
+    """Without the folder `here`, the text is not trusted to name a function or a command."""
     try:
-        document = tomllib.loads(read_text(path, limits.PROBLEM_FILE_BYTES))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise AdvisorError(f"{path.name} is not valid TOML: {error}.") from None
-    table = _known_keys(document, KEYS, path.name)
+        raise AdvisorError(f"{title} is not valid TOML: {error}.") from None
+    table = _known_keys(document, KEYS, title)
     if not isinstance(table.get("variables"), dict):
-        raise AdvisorError(f"{path.name} needs a [variables] table, with lines such as height = [5, 60].")
+        raise AdvisorError(f"{title} needs a [variables] table, with lines such as height = [5, 60].")
     _check_placement(table)
     arguments = {key: table[key] for key in PROBLEM_KEYS if key in table}
     arguments["variables"] = {name: _variable(name, given) for name, given in table["variables"].items()}
     settings = {key: table[key] for key in COMMAND_KEYS if key in table}
-    here, digest = path.absolute().parent, ""
+    digest = ""
+    if here is None:
+        if "command" in table or "function" in table:
+            raise AdvisorError(f"{title} names a program, so open it with: advisor dashboard PROBLEM.toml")
+        return arguments, digest
     if "command" in table and "function" in table:
-        raise AdvisorError(f"{path.name} has both a command and a function; keep one.")
+        raise AdvisorError(f"{title} has both a command and a function; keep one.")
     if "command" in table:
         arguments["function"] = Command(table["command"], here=here, **settings)
     elif settings:
-        raise AdvisorError(f"{path.name} sets {next(iter(settings))}, which applies only to a command.")
+        raise AdvisorError(f"{title} sets {next(iter(settings))}, which applies only to a command.")
     elif "function" in table:
-        arguments["function"], digest = _imported(str(table["function"]), here)
+        arguments["function"], digest = imported(str(table["function"]), here)
     return arguments, digest
 
 
@@ -89,14 +98,14 @@ def _variable(name: str, given: Any) -> Any:
     )
 
 
-def _imported(reference: str, here: Path) -> tuple[Any, str]:
+def imported(reference: str, here: Path) -> tuple[Any, str]:
     file, _, name = reference.rpartition(":")
     path = here / file
     spec = spec_from_file_location(f"_advisor_user_{path.stem}", path)
     if spec is None or spec.loader is None:
-        raise AdvisorError(f"function must look like 'file.py:name', not {reference!r}.")
+        raise AdvisorError(f"Python code is named as 'file.py:name', not {reference!r}.")
     if not path.is_file():
-        raise AdvisorError(f"The function's file {file!r} is not in {here}.")
+        raise AdvisorError(f"The file {file!r} is not in {here}.")
     module = sys.modules[spec.name] = module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the modules beside it
@@ -105,6 +114,6 @@ def _imported(reference: str, here: Path) -> tuple[Any, str]:
     except Exception as error:
         raise AdvisorError(f"{file} could not be loaded: {describe(error)}.") from error
     if not hasattr(module, name):
-        raise AdvisorError(f"{file} has no function {name!r}{did_you_mean(name, vars(module))}.")
+        raise AdvisorError(f"{file} has no {name!r}{did_you_mean(name, vars(module))}.")
     cloudpickle.register_pickle_by_value(module)  # workers cannot import it by this name
     return getattr(module, name), source_digest(module)

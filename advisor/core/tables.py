@@ -18,6 +18,7 @@ from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.files import read_bytes, read_text
 from advisor.core.numbers import certain_marks, readings
 from advisor.core.points import Array
+from advisor.core.variables import Choice, Integer, Real, Variable
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 HEADER_ROWS = 100  # the header is looked for in this many
@@ -130,6 +131,15 @@ class Table:
             elif not _NO_VALUE.fullmatch(cell_text(cell).strip()):
                 raise self.error(i, j, "is not a number")
         return values
+
+    def variable(self, j: int) -> Variable:
+        """The variable that a column's values suggest."""
+        if j not in self.numeric_columns([k for k in range(len(self.header)) if k != j]):
+            labels = {folded(text): text.strip() for text in reversed(self.texts(j)) if text.strip()}
+            return Choice(sorted(labels.values()))
+        values = (numbers := self.numbers(j))[np.isfinite(numbers)]
+        low, high = float(values.min()), float(values.max())
+        return Integer(int(low), int(high)) if (values == np.rint(values)).all() else Real(low, high)
 
     def numeric_columns(self, skipped: Sequence[int] = ()) -> dict[int, Array]:
         """The named columns that hold numbers, and not mostly text."""

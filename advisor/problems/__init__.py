@@ -20,6 +20,7 @@ from advisor.problems.engineering import DESIGNS
 from advisor.problems.from_pymoo import classic, ctp, dascmop, dtlz, mw, wfg, zdt
 from advisor.problems.lircmop import lircmop
 from advisor.problems.lsmop import lsmop
+from advisor.problems.surfaces import bbob, surface
 
 __all__ = ["PROBLEMS", "Benchmark", "get"]
 
@@ -31,6 +32,8 @@ PROBLEMS: dict[str, Callable[..., Benchmark]] = {
     **{f"shifted-lsmop{i}": partial(lsmop, "shifted-lsmop", i) for i in range(1, 10)},
     "dtlz5im": dtlz5im,
     "design": design,
+    "surface": surface,
+    "bbob": bbob,
     **DESIGNS,
     **{f"mw{i}": partial(mw, i) for i in range(1, 15)},
     **{f"dascmop{i}": partial(dascmop, i) for i in range(1, 10)},

@@ -15,6 +15,7 @@ from advisor.core.points import Indices
 from advisor.core.problem import Problem
 from advisor.core.solver import Solver, Task
 from advisor.core.variables import is_number
+from advisor.reduction import Guarded
 from advisor.run.keeper import Keeper, Store
 from advisor.run.ledger import Calls, Diverged, Ledger
 from advisor.run.plan import Plan
@@ -55,6 +56,8 @@ class Course:
         self.resumed = sum(len(call.X) for segment in stored for call in segment.calls)
         self.seed: int = seed if seed is not None else past[-1].settings["seed"] if past else randbelow(2**31)
         self.ledger.restore(self.known, past)
+        if not budget:  # a look at a journal leaves it as it is
+            self.ledger.keeper.close()
 
     def __enter__(self) -> "Course":
         return self
@@ -104,7 +107,9 @@ class Course:
     def groups(self) -> list[list[int]]:
         """Objectives that were confirmed as one."""
         singles = [[m] for m in range(len(self.problem.objectives))]
-        groups = getattr(self.solver, "groups", None) or self._ending().get("groups") or singles
+        groups = (
+            self.solver.groups if isinstance(self.solver, Guarded) else self._ending().get("groups", singles)
+        )
         return [[int(m) for m in group] for group in groups]
 
     def _ending(self) -> Summary:

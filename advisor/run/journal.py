@@ -51,7 +51,7 @@ class Journal:
         self._synced: bool | None = None
         with self._explained():
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(path, timeout=0.5, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=2, isolation_level=None, check_same_thread=False)
         try:
             self._open()
         except BaseException:
@@ -159,7 +159,7 @@ class Journal:
                 self._db.executemany(
                     "INSERT INTO padding VALUES (zeroblob(?))", [[pages * PAGE_BYTES // 2]] * 4
                 )
-                self._db.executescript("COMMIT; DELETE FROM padding WHERE rowid > 0")
+                self._db.executescript("DELETE FROM padding WHERE rowid > 0")  # commits first
 
     def close(self) -> None:
         try:

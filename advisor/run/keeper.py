@@ -2,14 +2,12 @@
 
 import os
 import sys
-import time
 from functools import cached_property
 from pathlib import Path
-from secrets import token_hex
 from typing import Literal
 
 from advisor.core.errors import AdvisorError
-from advisor.core.files import data_folder
+from advisor.core.files import data_folder, new_run_name
 from advisor.core.problem import Problem
 from advisor.run.journal import Journal
 from advisor.run.segments import Segment
@@ -62,7 +60,7 @@ class Keeper:
 
     @cached_property
     def _stem(self) -> Path:
-        return data_folder() / "runs" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{token_hex(3)}"
+        return data_folder() / "runs" / new_run_name()
 
     @cached_property
     def calls(self) -> Path:

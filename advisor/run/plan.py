@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from importlib.util import find_spec
 from inspect import Parameter, signature
 from typing import Any
 
@@ -10,11 +10,23 @@ import numpy as np
 
 from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.points import Array, Points
-from advisor.core.solver import Solver, SolverFactory, Task
+from advisor.core.problem import Problem
+from advisor.core.solver import Scope, Solver, SolverFactory, Task
+from advisor.reduction import Guarded
 from advisor.run.steering import Steered
 from advisor.solvers import SOLVERS
+from advisor.solvers.blocks.options import check
 
 REDUCIBLE = 3  # objectives
+
+
+def suited(solver: SolverFactory, problem: Problem, budget: int) -> bool:
+    """Whether a solver is meant for this size and budget, and what it needs is installed."""
+    needs = getattr(solver, "needs", None)
+    covered = getattr(solver, "scope", Scope()).covers(
+        problem.box.space.size, len(problem.objectives), budget
+    )
+    return covered and not (needs and find_spec(needs) is None)
 
 
 @dataclass(frozen=True)
@@ -33,10 +45,11 @@ class Plan:
         if isinstance(self.solver, str) and self.solver not in SOLVERS:
             hint = did_you_mean(self.solver, SOLVERS) or f"; the solvers are {', '.join(SOLVERS)}"
             raise AdvisorError(f"There is no solver {self.solver!r}{hint}.")
-        if not callable(self._factory):
+        if not callable(self.factory):
             raise AdvisorError(f"solver must be a name or a class with ask and tell, not {self.solver!r}.")
         if self.options:
-            _, *known = signature(self._factory).parameters.values()
+            check(self.factory, self.options)
+            _, *known = signature(self.factory).parameters.values()
             names = [parameter.name for parameter in known]
             for name in self.options:
                 if name not in names and all(p.kind != Parameter.VAR_KEYWORD for p in known):
@@ -49,7 +62,7 @@ class Plan:
         return self.solver if isinstance(self.solver, str) else getattr(self.solver, "__name__", "custom")
 
     @property
-    def _factory(self) -> Any:
+    def factory(self) -> Any:
         return SOLVERS[self.solver] if isinstance(self.solver, str) else self.solver
 
     def advised(self, solver: str) -> "Plan":
@@ -62,15 +75,14 @@ class Plan:
 
     def build(self, task: Task) -> Solver:
         if self.reduce and task.objectives >= REDUCIBLE:
-            from advisor.reduction import Guarded
-
             return Guarded(task, self._steered)
         return self._steered(task)
 
     def _steered(self, task: Task) -> Solver:
-        make = partial(self._factory, **self.options)
-        solver = make(task) if isinstance(self.solver, str) else Checked(make(task), task)
-        steer = task.equalities and not getattr(self._factory, "meets_equalities", False)
+        solver = self.factory(task, **self.options)
+        if not type(solver).__module__.startswith("advisor."):
+            solver = Checked(solver, task)
+        steer = task.equalities and not getattr(self.factory, "meets_equalities", False)
         return Steered(task, solver) if steer else solver
 
 

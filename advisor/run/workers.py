@@ -31,7 +31,7 @@ class Workers(ExitStack):
         self._executor: Executor | None = None
         self._submit: Submit | None = None
         if isinstance(given, str):
-            given = self.enter_context(_dask_client(given))
+            given = self.enter_context(dask_client(given))
         if hasattr(given, "get_executor"):
             self._executor, self.count = (
                 given.get_executor(pure=False),
@@ -133,7 +133,7 @@ def _packed(caller: Caller) -> bytes:
         ) from None
 
 
-def _dask_client(address: str) -> Any:
+def dask_client(address: str) -> Any:
     try:
         from distributed import Client
 

@@ -1,0 +1,28 @@
+"""Starts Streamlit on this computer alone."""
+
+import os
+import sys
+import tomllib
+from pathlib import Path
+
+PROBLEM = "ADVISOR_DASHBOARD_PROBLEM"  # the only way in for a problem that runs code
+HERE = Path(__file__).parent
+
+
+def launch(problem: Path | None, port: int, browser: bool) -> None:
+    """The settings go on the command line, where none of the user's other Streamlit settings can undo them."""
+    if problem is not None:
+        from advisor.core.problem import Problem
+
+        Problem.load(problem)
+        os.environ[PROBLEM] = str(problem.resolve())
+    flags = [f"--server.port={port}", *["--server.headless=true"] * (not browser)]
+    settings = tomllib.loads((HERE / ".streamlit" / "config.toml").read_text())
+    for section in ("server", "browser"):
+        for key, value in settings[section].items():
+            flags += [f"--{section}.{key}={item}" for item in (value if isinstance(value, list) else [value])]
+    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", str(HERE / "app.py"), *flags])
+
+
+def launched_problem() -> Path | None:
+    return Path(os.environ[PROBLEM]) if PROBLEM in os.environ else None
