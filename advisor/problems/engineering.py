@@ -199,7 +199,7 @@ def water_main(pipes: Array, lifts: Array, speeds: Array, tanks: Array) -> Outpu
     drop = 0.5 * flow**1.85 / bore**4.87
     head = 30 + (lifts * speeds**2).cumsum(axis=0) - drop.cumsum(axis=0)[1::2]
     efficiency = np.maximum(0.85 - 1.2 * (speeds - 0.9) ** 2, 0.6)
-    energy = (flow[::2] * lifts * speeds**2 / efficiency).sum(axis=0)
+    energy = (flow[::2] * (5 + lifts * speeds**2) / efficiency).sum(axis=0) + (flow * drop).sum(axis=0)
     cost = (300 * bore**1.5).sum(axis=0) + (8 * tanks**0.7 + lifts + 10 * (lifts > 20)).sum(axis=0)
     velocity = flow / bore**2
     limited = [velocity[:4].max(axis=0), velocity[4:].max(axis=0), *(tanks / flow[::2]), *-head]

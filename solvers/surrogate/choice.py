@@ -1,65 +1,92 @@
 """Picks the candidates that are expected to add most hypervolume."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
-from advisor.core.points import Array, nondominated
+from advisor.core.points import Array
 from advisor.core.rbf import squared_distances
 from advisor.solvers.surrogate.forecast import Forecast
+from advisor.solvers.surrogate.polish import polished
+from advisor.solvers.surrogate.rays import RAYS, Rays
+from advisor.solvers.surrogate.search import Search
 
-LEVELS = np.array([-1.7, -0.6, 0.6])
-SHARES = np.array([0.12, 0.38, 0.5], dtype=np.float32)
-RAYS = 1024
-
-
-class Rays:
-    """Hypervolume as the mean over rays from the reference point of how far each stays dominated."""
-
-    def __init__(self, front: Array, rng: np.random.Generator) -> None:
-        ideal, nadir = front.min(axis=0), front.max(axis=0)
-        self.span = np.where(nadir > ideal, nadir - ideal, np.maximum(np.abs(nadir), 1e-300))
-        self.reference = nadir + 0.12 * self.span
-        size = front.shape[1]
-        if size == 2:
-            angles = (np.arange(RAYS) + rng.random()) / RAYS * np.pi / 2
-            directions = np.array([np.cos(angles), np.sin(angles)])
-        else:
-            directions = np.abs(rng.normal(size=(size, RAYS)))
-        self.power = min(size, 6)
-        self.inverse = np.minimum(
-            (np.linalg.norm(directions, axis=0) / directions / size**0.5) ** self.power, 1e18
-        ).astype(np.float32)
-
-    def reach(self, F: Array) -> Array:
-        room = (np.clip((self.reference - F) / self.span, 0, 100) ** self.power).astype(np.float32)
-        reach = room[:, :1] * self.inverse[0]
-        for m in range(1, F.shape[1]):
-            np.minimum(reach, room[:, m, None] * self.inverse[m], out=reach)
-        return reach
+OUTLOOKS = np.array([-3.0, -1.2, 0.3])  # in deviations from the mean
+SHARES = np.array([0.01, 0.17, 0.82])
+LIKELY = -2.0  # the log chance from which a candidate helps to place the reference point
+APART = 1e-14
 
 
-def choose(
-    forecast: Forecast, X: Array, front: Array, known: Array, count: int, rng: np.random.Generator
-) -> Array:
-    model = forecast.model
-    Z, S = model.mean(X), model.deviation(X)
-    chance = forecast.log_chance(Z, S)
-    F = forecast.objectives(Z)
-    front = front[:, forecast.varying] if forecast.varying.size else np.zeros((len(front), 1))
-    likely = (
-        np.vstack([front, F[chance >= min(chance.max() - 1, -2)]])
-        if chance.max() > -2 or len(front) < 2
-        else front
-    )
-    rays = Rays(likely[nondominated(likely)], rng)
-    covered = np.tile(rays.reach(front).max(axis=0, initial=0), (len(LEVELS), 1))[:, None]
-    reach = np.stack([rays.reach(forecast.objectives(Z + level * S)) for level in LEVELS])
-    gap = squared_distances(X, known).min(axis=1)
-    picks: list[int] = []
-    for _ in range(min(count, len(X))):
-        gain = SHARES @ (np.maximum(reach, covered) - covered).mean(axis=2)
-        score = np.log(gain + 1e-9 * gap + 1e-300) + chance + np.log(np.minimum(gap / 1e-10, 1) + 1e-300)
-        score[picks] = -np.inf
-        picks.append(best := int(score.argmax()))
-        np.maximum(covered[:, 0], reach[:, best], out=covered[:, 0])
-        gap = np.minimum(gap, ((X - X[best]) ** 2).sum(axis=1))
-    return X[picks]
+class Candidates(NamedTuple):
+    """`reach` is (designs, outlooks, rays), and `gap` the squared distance to the nearest known design."""
+
+    X: Array
+    log_chance: Array
+    reach: Array
+    gap: Array
+
+    def join(self, other: "Candidates") -> "Candidates":
+        return Candidates._make(map(np.concatenate, zip(self, other, strict=True)))
+
+
+class Choice:
+    """One round's picks, from candidates X and their neighbours. `fresh` drops evaluated designs."""
+
+    def __init__(self, forecast: Forecast, X: Array, front: Array, fresh: Callable[[Array], Array]) -> None:
+        self.forecast, self._fresh, self._known = forecast, fresh, forecast.process.X
+        Z, S = forecast.process.moments(X)
+        chance = forecast.log_chance(Z, S)
+        front = front[:, forecast.varying] if forecast.varying.size else np.zeros((len(front), 1))
+        likely = chance >= (LIKELY if len(front) > 1 else min(LIKELY, chance.max() - 1))
+        self.rays = Rays(np.vstack([front, forecast.objectives(Z)[likely]]), forecast.task.rng)
+        self._covered = np.tile(self.rays.reach(front).max(axis=0, initial=0), (len(OUTLOOKS), 1))
+        self._pool = self._assessed(X, Z, S)
+
+    def picks(self, search: Search, count: int) -> Array:
+        """At most `count` designs, each the best given those before it."""
+        for _ in range(2):
+            leaders = self._pool.X[np.argsort(-self._scores(self._pool), kind="stable")[: 6 + count]]
+            self._pool = self._pool.join(self._candidates(search.near(leaders, 50)))
+        pool, first = self._pool, len(self._known)
+        for _ in range(count):
+            scores = self._scores(pool)
+            best = int(scores.argmax())
+            if scores[best] == -np.inf:
+                break
+            x, reach = pool.X[best], pool.reach[best]
+            rival = self._candidates(self._polished(x)[None])
+            if self._scores(rival).max(initial=-np.inf) > scores[best]:
+                x, reach = rival.X[0], rival.reach[0]
+            self._known = np.vstack([self._known, x])
+            np.maximum(self._covered, reach, out=self._covered)
+            np.minimum(pool.gap, ((pool.X - x) ** 2).sum(axis=1), out=pool.gap)
+        return self._known[first:]
+
+    def _candidates(self, X: Array) -> Candidates:
+        X = self._fresh(self.forecast.allowed(X, 3))
+        return self._assessed(X, *self.forecast.process.moments(X))
+
+    def _assessed(self, X: Array, Z: Array, S: Array) -> Candidates:
+        forecast = self.forecast
+        reach = np.stack(
+            [self.rays.reach(forecast.objectives(Z + outlook * S)) for outlook in OUTLOOKS], axis=1
+        )
+        return Candidates(X, forecast.log_chance(Z, S), reach, squared_distances(X, self._known).min(axis=1))
+
+    def _scores(self, pool: Candidates) -> Array:
+        """The log of the expected gain. Where none is expected, distance from the known designs decides."""
+        beyond = np.maximum(pool.reach, self._covered)
+        beyond -= self._covered
+        gain = (beyond @ np.full(RAYS, 1 / RAYS, dtype=np.float32)) @ SHARES
+        return np.where(pool.gap > APART, np.log(gain + 1e-9 * pool.gap + 1e-300) + pool.log_chance, -np.inf)
+
+    def _polished(self, x: Array) -> Array:
+        """x moved away from the reference point, as far as the model allows."""
+        forecast, rays = self.forecast, self.rays
+        if not forecast.varying.size:
+            return x
+        Z = forecast.process.mean(x[None])
+        below, F, above = forecast.objectives(Z + np.array([-1e-4, 0, 1e-4]))
+        slope, room = (above - below) / rays.span, np.clip((rays.reference - F) / rays.span, 0.05, 2)
+        return polished(forecast, x, room / np.maximum(slope, 1e-3 * slope.max() + 1e-30))

@@ -9,6 +9,7 @@ from advisor.core.solver import Task
 
 MOST_CONSTRAINTS = 40
 LEAST_TIES = 4
+ROUND_OFF = 1e-12
 
 
 class Readings(NamedTuple):
@@ -39,10 +40,13 @@ def read(task: Task, points: Points) -> Readings:
     limited = row >= objectives
     inequality = limited & (row < len(Y) - task.equalities)
 
-    lowest, highest = least == Y, most == Y
+    typical = np.nanquantile(np.where(least == most, 1.0, Y - least), 0.75, axis=1, keepdims=True)
+    lowest, highest = Y - least <= ROUND_OFF * typical, most == Y
     verdict = inequality & (least <= 0) & (most > 0) & (lowest | highest | ~known).all(axis=1, keepdims=True)
     ties = lowest.sum(axis=1, keepdims=True)
-    floored = np.where(limited, inequality & (least == 0), (least == 0) & (ties >= LEAST_TIES))
+    floored = np.where(
+        limited, inequality & (least == 0), (np.abs(least) <= ROUND_OFF * typical) & (ties >= LEAST_TIES)
+    )
     side = np.where(verdict, 1.0 * highest - lowest, -1.0 * (floored & lowest))
 
     centre = np.where(limited, 0.0, np.nanmedian(Y, axis=1, keepdims=True))

@@ -1,76 +1,81 @@
-"""Fits models to what was evaluated, searches them, and evaluates the most promising designs."""
+"""Evaluates what the models propose for as long as that pays, and then hands over to NSGA-II."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
+from advisor.core.indicators import hypervolume
 from advisor.core.points import Array
 from advisor.core.solver import Algorithm, Scope, Steps
 from advisor.solvers.nsga2 import Nsga2
 from advisor.solvers.surrogate.archive import Archive
-from advisor.solvers.surrogate.choice import choose
-from advisor.solvers.surrogate.forecast import Forecast
-from advisor.solvers.surrogate.model import Model
-from advisor.solvers.surrogate.readings import read
-from advisor.solvers.surrogate.search import Search
+from advisor.solvers.surrogate.planner import Planner
 
-MOST_VARIABLES = 100
-MOST_MODELLED = 2000
+MOST_COLUMNS = 150  # variables, with a choice counted once for each label
+MOST_MODELLED = 2000  # evaluations
+LEAST_EVOLVED = 1500  # with fewer evaluations left, evolution would not overtake even stalled models
+LEAST_WINDOW = 100
+LEAST_GAIN = 1e-3  # of the hypervolume, while the evaluations grow by half
+FRESH_START = 5000  # with so many evaluations left, half go to a population that starts afresh
 
 
 @dataclass
 class Surrogate(Algorithm):
-    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, 2000))
+    """Gaussian processes on learnt scales choose each design. See docs/surrogate.md."""
+
+    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, MOST_MODELLED))
     meets_equalities: ClassVar[bool] = True
 
     def steps(self) -> Steps:
-        task, size = self.task, self.task.space.size
-        self.successor: Algorithm | None = None
-        self.archive = archive = Archive(task.history, int(1 * min(100 + 5 * size, 250)))
-        self.search = Search(task)
-        self.model: Model | None = None
-        if 0 < size <= MOST_VARIABLES:
-            start = max(min(size + 3, (task.budget + task.history.size) // 4), 4)
-            while task.budget - task.left() < MOST_MODELLED:
-                count = max(
-                    task.batch, min(archive.points.size, task.budget) // 25, min(task.budget, 2000) // 100
-                )
-                missing = start - archive.points.take(archive.kept).valid.sum()
-                X = (
-                    self.propose(count)
-                    if missing <= 0
-                    else task.space.sample(max(missing, task.batch), task.rng)
-                )
-                archive.add((yield X))
-        self.successor = Nsga2(task.resumed(archive.points))
+        task, space = self.task, self.task.space
+        self._successor: Algorithm | None = None
+        history = task.history
+        if space.size + space.levels[space.unordered].sum() <= MOST_COLUMNS:
+            self._archive = Archive(history, int(1 * min(90 + 5 * space.size, 240)))
+            yield from self._modelled()
+            history = self._archive.points
+        if task.left() >= FRESH_START and history.size > task.history.size:
+            # The models may have led into one valley, which a population that starts there seldom leaves.
+            self._successor = fresh = Nsga2(replace(task.resumed(task.history), budget=task.left() // 2))
+            end, parts = task.left() // 2, []
+            while task.left() > end:
+                parts.append((yield fresh.ask()))
+                fresh.tell(parts[-1])
+            history = history.join(*parts)
+        self._successor = Nsga2(task.resumed(history))
         while True:
-            self.successor.tell((yield self.successor.ask()))
-
-    def propose(self, count: int) -> Array:
-        task, archive, search = self.task, self.archive, self.search
-        kept = archive.points.take(archive.kept)
-        readings = read(task, kept)
-        X = np.zeros((0, task.space.size))
-        if task.left() and readings.varies.any():
-            first = self.model is None
-            if self.model is None:
-                self.model = Model(task.space, len(readings.Y))
-            self.model.fit(archive.kept, kept.X, readings, 40 if first else int(8 if kept.size < 80 else 4))
-            forecast = Forecast(task, self.model, readings)
-            best = archive.points.X[task.rng.permutation(archive.best)[:200]]
-            found = search.run(forecast, best, 1, 15 * (3 if first else 1))
-            local = search.near(np.vstack([best, found[::4]]), 60 + count)
-            X = search.allowed(
-                forecast.settled(
-                    task.space.snap(np.vstack([found, local, task.space.sample(10, task.rng)])), 4
-                )
-            )
-            X = X[archive.unseen(X)]
-            if len(X):
-                X = choose(forecast, X, archive.points.F[archive.front], kept.X, count, task.rng)
-        return np.vstack([X, task.space.sample(count - len(X), task.rng)]) if len(X) < count else X
+            self._successor.tell((yield self._successor.ask()))
 
     @property
     def population(self) -> Array:
-        return self.successor.population if self.successor else self.archive.points.X[self.archive.best]
+        return self._successor.population if self._successor else self._archive.points.X[self._archive.best]
+
+    def _modelled(self) -> Steps:
+        task, archive, size = self.task, self._archive, self.task.space.size
+        self.planner = planner = Planner(task, archive)
+        least = max(min(size + 3, (task.budget + task.history.size) // 4), 4)
+        threads = ThreadpoolController()
+        earlier, next_check = archive.front, LEAST_WINDOW
+        while (spent := task.budget - task.left()) < MOST_MODELLED or task.left() < LEAST_WINDOW:
+            if spent >= next_check and task.left() >= LEAST_EVOLVED:
+                if _stalled(archive.points.F[earlier], archive.points.F[archive.front]):
+                    return
+                earlier, next_check = archive.front, spent + max(spent // 2, LEAST_WINDOW)
+            # Rounds are what takes time, and a single design matters less the more there are.
+            count = max(min(archive.points.size, task.budget) // 16, min(task.budget, MOST_MODELLED) // 64)
+            count = max(min(count, task.left(), LEAST_WINDOW), task.batch)
+            missing = least - np.count_nonzero(archive.points.take(archive.kept).valid)
+            X = np.zeros((0, size))
+            if missing <= 0 < task.left():
+                with threads.limit(limits=1):  # the matrices are small, and sums then repeat on any machine
+                    X = planner.propose(count)
+            archive.add((yield np.vstack([X, task.space.sample(max(missing, count - len(X)), task.rng)])))
+
+
+def _stalled(earlier: Array, front: Array) -> bool:
+    if not len(earlier):
+        return False
+    box = front.min(axis=0), front.max(axis=0)
+    return hypervolume(earlier, *box) > (1 - LEAST_GAIN) * hypervolume(front, *box)
