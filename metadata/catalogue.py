@@ -67,7 +67,7 @@ def catalogue(size: str) -> list[Case]:
 
 
 def sample_of(name: str, size: int) -> Points | None:
-    """An even sample of a benchmark in the catalogue; None for a user's problem, or one that is not installed."""
+    """An even sample of a benchmark; None for a user's problem, or one whose library is not installed."""
     for case in catalogue("full"):
         if case.name == name:
             with suppress(AdvisorError):

@@ -64,7 +64,7 @@ def measure(
 
 
 def score(points: Points, ideal: Array, nadir: Array) -> tuple[float, float | None]:
-    """The front's hypervolume, and how near it comes to the ideal point, which tells runs apart where that is 0."""
+    """The front's hypervolume, and its distance from the ideal point, which still tells where that is 0."""
     F = points.F[points.front()]
     if not len(F):
         return 0.0, None

@@ -26,7 +26,7 @@ def train(evidence: Evidence) -> tuple[Model, pd.DataFrame]:
     selector = Selector.fit(evidence)
     selector.method = validation.better_method(results)
     selector.validation = validation.hit_rates(results, selector.method)
-    planes = {}
+    planes: dict[str, np.ndarray] = {}
     for budget in np.unique(evidence.budget):
         with suppress(AdvisorError):  # too few problems at this budget for a plane; advice needs none
             planes |= {

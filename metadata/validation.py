@@ -63,7 +63,7 @@ def hit_rates(results: pd.DataFrame, method: str) -> dict[str, float]:
 
 
 def summary(results: pd.DataFrame, method: str) -> pd.DataFrame:
-    """Mean shortfalls by budget, and the share of the gap that `method` closes, with 95% intervals over families."""
+    """Mean shortfalls by budget, and the gap that `method` closes, with 95% intervals over families."""
     lines, columns = {}, ["single", *METHODS, "oracle"]
     for budget, part in results.groupby("budget"):
         families = part[columns].mul(part["weight"], axis=0).groupby(part["family"]).sum()

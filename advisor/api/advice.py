@@ -101,9 +101,7 @@ class Advice:
                 f"A budget of {self.budget:,} is too little for an analysis, so size alone chose the solver."
             ]
         if self._verdict.far:
-            return [
-                "No known problem is like this one, so the most robust solver for its size and budget was chosen."
-            ]
+            return ["No known problem is like this one, so the most robust solver for its size was chosen."]
         return []
 
     @cached_property

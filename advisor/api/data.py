@@ -37,7 +37,7 @@ def read_data(problem: Problem, data: Any) -> tuple[Problem, Known]:
     flags = table.columns([flag_name(flag, table.header) for flag in FLAGS])
     notes: list[str] = []
 
-    def leave_out(rows: Mask, why: str) -> Mask:
+    def leave_out(rows: Any, why: str) -> Mask:
         if rows.any():
             notes.append(f"{table.name}: {_listed(table, rows)} left out, {why}.")
         return ~rows

@@ -46,12 +46,15 @@ def failures(history: History) -> Iterator[str]:
         kinds = [re.sub(r"\d+\.\d+", "#", reason)[:120] for reason in reasons]
         example = reasons[kinds.index(Counter(kinds).most_common(1)[0][0])]
         calls = len(history.rows) - history.given
-        yield f"{len(reasons):,} of {calls:,} calls failed, most often with: {' '.join(example.split())[:300]}"
+        example = " ".join(example.split())[:300]
+        yield f"{len(reasons):,} of {calls:,} calls failed, most often with: {example}"
 
 
 def infeasibility(names: list[str], excess: Array, closest: Mapping[str, Any], row: int) -> Iterator[str]:
     """`excess` holds every design that was judged, and `row` is the closest."""
-    never = [repr(name) for name, met in zip(names, (excess <= 0).any(axis=0), strict=True) if not met]
+    never = [
+        repr(name) for name, met in zip(names, np.asarray((excess <= 0).any(axis=0)), strict=True) if not met
+    ]
     cause = (
         f"Never met: {', '.join(never[:NAMED])}"
         if never

@@ -77,7 +77,7 @@ def solve(
     with _running(job, workers, progress) as (course, pool):
         steps = job.solve(course, plan, advised)
         pool.drive(_watched(steps, course, watch) if watch else steps, course.ledger)
-        return Result(course, *advised)
+        return Result(course, next(iter(advised), None))
 
 
 def _watched(steps: Calls[None], course: Course, watch: Callable[[Result], None]) -> Calls[None]:

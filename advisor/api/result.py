@@ -36,7 +36,7 @@ class Result:
     def __init__(self, course: Course, advice: "Advice | None" = None, finished: bool = True) -> None:
         ledger, solved = course.ledger, [s for s in course.ledger.segments if "solver" in s.settings]
         self.problem, self.advice, self.seed = course.problem, advice, course.seed
-        self.solver: str | None = solved[-1].settings["solver"] if solved else advice and advice.solver
+        self.solver: str | None = solved[-1].settings["solver"] if solved else getattr(advice, "solver", None)
         self.evaluations, self.budget, self.store = ledger.done, ledger.budget, ledger.keeper.path
         self.objective_groups = [[self.problem.objectives[m] for m in group] for group in course.groups()]
         self._history = History(ledger)

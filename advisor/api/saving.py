@@ -20,10 +20,14 @@ REPORTS = (*TABLES, ".html")
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
 REPORTED_ROWS = 500
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 1100px; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 1.6em } pre { white-space: pre-wrap; font: inherit } .scroll { overflow: auto; max-height: 32em }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; background: white }
+body { max-width: 1100px; margin: 2em auto; padding: 0 1em }
+h2 { margin-top: 1.6em }
+pre { white-space: pre-wrap; font: inherit }
+.scroll { overflow: auto; max-height: 32em }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; border: 0 }
-th, td { padding: .2em .8em; text-align: right; border: 0; border-bottom: 1px solid #e2e6ec; white-space: nowrap }
+th, td { padding: .2em .8em; text-align: right; white-space: nowrap }
+th, td { border: 0; border-bottom: 1px solid #e2e6ec }
 thead th { position: sticky; top: 0; background: #f3f5f8 }
 """
 
@@ -112,7 +116,8 @@ def report(result: "Result") -> str:
         result.plot().to_html(
             full_html=False, include_plotlyjs=True, default_height="520px", config={"displaylogo": False}
         ),
-        f"<h2>Front</h2>{f'<p>One design in {step} is listed.</p>' * (step > 1)}{table(result.front.iloc[::step])}",
+        "<h2>Front</h2>" + f"<p>One design in {step} is listed.</p>" * (step > 1),
+        table(result.front.iloc[::step]),
         f"<h2>Problem</h2>{_items(goals[:REPORTED_ROWS])}",
         f"<h2>Why this solver</h2><pre>{escape(result.advice.explain())}</pre>" if result.advice else "",
         "<h2>History</h2>",

@@ -132,7 +132,7 @@ class Run:
     def result(self) -> Result:
         """What has been found so far."""
         self._course.ledger.settle()
-        return Result(self._course, *self._advised, finished=self.done)
+        return Result(self._course, next(iter(self._advised), None), finished=self.done)
 
     def close(self) -> None:
         """Release the journal before the run is over. A new Run with the same store resumes."""

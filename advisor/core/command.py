@@ -212,7 +212,8 @@ def parse_results(text: str) -> dict[str, Any]:
     results: dict[str, Any] = {
         name: float(v.lower().replace("d", "e")) for name, v in _ASSIGNMENT.findall(lines)
     }
-    last, end = {}, 0
+    last: dict[str, Any] = {}
+    end = 0
     for brace in re.finditer(r'\{\s*"', text):
         if brace.start() >= end:
             with suppress(ValueError, RecursionError):

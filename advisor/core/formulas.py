@@ -22,7 +22,7 @@ FUNCTIONS: dict[str, Any] = {
     **{name: getattr(np, name) for name in ("abs", "sign", "floor", "ceil", "pow")},
     **{"ln": np.log, "round": np.rint, "min": np.minimum, "max": np.maximum},
 }
-_ARITHMETIC = {
+_ARITHMETIC: dict[type, Any] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -32,7 +32,7 @@ _ARITHMETIC = {
     ast.Pow: np.power,
 }
 _UNARY = {ast.USub: np.negative, ast.UAdd: np.positive, ast.Not: lambda value: np.equal(value, 0) * 1.0}
-_COMPARISONS = {
+_COMPARISONS: dict[type, Any] = {
     ast.LtE: operator.le,
     ast.GtE: operator.ge,
     ast.Lt: operator.lt,
@@ -163,7 +163,7 @@ class Formula:
         if len(node.ops) != 1 or not isinstance(node.ops[0], ast.Eq | ast.NotEq):
             return None
         for left, right in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
-            name = self._word(left)
+            name = self._word(left) or ""
             if name in self._labels and isinstance(right, ast.Constant):
                 label, compare = right.value, _COMPARISONS[type(node.ops[0])]
                 if label not in self._labels[name]:
@@ -185,7 +185,7 @@ def _chain(signs: list[ast.cmpop]) -> Callable[..., Any]:
     """1 where every comparison holds, else 0; NaN where a side is NaN."""
 
     def holds(*sides: Any) -> Any:
-        result = np.float64(1.0)
+        result: Any = np.float64(1.0)
         for sign, left, right in zip(signs, sides, sides[1:], strict=False):
             truth = _COMPARISONS[type(sign)](left, right)
             result = result * np.where(np.isnan(left) | np.isnan(right), np.nan, truth)

@@ -214,7 +214,7 @@ class Problem:
 
     def score(self, designs: Array, outputs: Mapping[str, Array]) -> tuple[Array, Array]:
         """F and G as `Points` has them, but for rows that are not finite."""
-        values = (
+        values: dict[str, Any] = (
             self.values(designs, outputs)
             if self.formulas or self._used_variables
             else {**CONSTANTS, **outputs}
@@ -237,9 +237,8 @@ class Problem:
 
     def admits(self, designs: Array) -> Mask:
         """Which designs meet the constraints on inputs alone."""
-        return (violations(self.input_constraints, self.input_excess(designs), self.tolerance) <= 0).all(
-            axis=1
-        )
+        broken = violations(self.input_constraints, self.input_excess(designs), self.tolerance)
+        return np.asarray((broken <= 0).all(axis=1))
 
     def variables_in(self, constraints: Iterable[Constraint]) -> set[str]:
         """The variables that these constraints name, directly or through formulas."""

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function that takes the work done and the total. Off a terminal, only the last state is shown."""
+    """Gives a function that takes the work done and the total. A log gets only the last state."""
     columns = BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn(elapsed_when_finished=True)
     console = Console(stderr=True)
     with Progress(*columns, console=console, redirect_stdout=False, speed_estimate_period=86_400) as bar:

@@ -49,7 +49,7 @@ def edit(toml: str, key: str) -> str | None:
             if mistakes
             else constraints(document | {"tolerance": start.tolerance}, list(stated), key, True)
         )
-    return complete and tomli_w.dumps(complete)
+    return tomli_w.dumps(complete) if complete else None
 
 
 def variables(start: dict[str, Variable], key: str) -> dict[str, Any] | None:

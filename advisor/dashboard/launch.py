@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 
 
 def launch(problem: Path | None, port: int, browser: bool) -> None:
-    """The settings go on the command line, where none of the user's other Streamlit settings can undo them."""
+    """The settings go on the command line, where no other Streamlit setting can undo them."""
     if problem is not None:
         from advisor.core.problem import Problem
 

@@ -9,7 +9,11 @@ from advisor.dashboard.runs import StoredRun
 from advisor.dashboard.widgets import explained, literal, open_run
 
 LISTED_RUNS, ALL_RUNS = 8, 500
-STYLE = "<style>.stMainBlockContainer {padding-top: 3rem; max-width: 1400px} h2 {font-size: 1.6rem !important}</style>"
+STYLE = """<style>
+.stMainBlockContainer { padding-top: 3rem; max-width: 1400px }
+.stMain h2 { font-size: 1.6rem }
+.stMain h3 { font-size: 1.2rem }
+</style>"""
 
 
 def show() -> None:

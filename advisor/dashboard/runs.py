@@ -1,4 +1,4 @@
-"""The dashboard's runs: a folder each, worked on by a process of its own, so that no page has to stay open."""
+"""The dashboard's runs: a folder each, and a process of their own, so that no page has to stay open."""
 
 import json
 import re

@@ -29,7 +29,7 @@ def chart(figure: Any, key: str | None = None, **options: Any) -> Any:
 
 @contextmanager
 def explained() -> Iterator[list[AdvisorError]]:
-    """Show an error that the user can mend in place of the rest of the block. The list holds it afterwards."""
+    """Show an error that the user can mend in place of the rest of the block. The list then holds it."""
     caught: list[AdvisorError] = []
     try:
         yield caught

@@ -20,7 +20,7 @@ def surface(variables: int = 6, objectives: int = 2, *, seed: int = 0) -> Benchm
 
 
 def bbob(number: int = 1, variables: int = 5) -> Benchmark:
-    """Function `number` of the 55 in bbob-biobj (Brockhoff et al. 2022), on [-5, 5], with random constraints."""
+    """Function `number` of the 55 in bbob-biobj (Brockhoff et al. 2022), with random constraints."""
     try:
         from cocoex import Suite, log_level
     except ImportError:

@@ -165,6 +165,7 @@ class Course:
                 left=ledger.left,
                 repair=ledger.repair,
                 recall=record.recall,
+                input_excess=ledger.repair and ledger.repair.inequalities,
             )
         )
         while left:

@@ -12,8 +12,8 @@ from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.points import Array, Points
 from advisor.core.problem import Problem
 from advisor.core.solver import Scope, Solver, SolverFactory, Task
+from advisor.core.steering import Steered
 from advisor.reduction import Guarded
-from advisor.run.steering import Steered
 from advisor.solvers import SOLVERS
 from advisor.solvers.blocks.options import check
 

@@ -125,7 +125,7 @@ class Record:
 def _selected(
     X: Array, designs: Array, outcomes: list[Placed], kept: Mask
 ) -> tuple[Array, Array, list[Placed]]:
-    before = np.cumsum(kept) - kept
+    before: Indices = np.cumsum(kept) - kept
     parts = [(row, o._replace(values=o.values[kept[row : row + len(o.values)]])) for row, o in outcomes]
     return X[kept], designs[kept], [(int(before[row]), o) for row, o in parts if len(o.values)]
 

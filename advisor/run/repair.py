@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from advisor.core.constraints import violations
+from advisor.core.newton import shortest_step
 from advisor.core.points import Array, Indices, Mask
 from advisor.core.problem import Problem
 from advisor.core.rbf import squared_distances
-from advisor.run.newton import shortest_step
 
 SURVEYED, ANCHORS = 2000, 200
-NEWTON_STEPS, DESCENT_STEPS, HALVINGS = 15, 30, 12
+NEWTON_STEPS, ROUNDED_STEPS, DESCENT_STEPS, HALVINGS = 15, 2, 30, 12
+PATIENCE, STALLED = 2, 0.9  # after this many steps, a design that keeps this much violation is given up
+OVERSHOOT = 0.1  # Newton's method nears a convex region from outside, and would never quite arrive
 DIFFERENCE = 1e-7
 INSIDE = 1e-9  # how far past an inequality's boundary to aim, as a share of its usual size
 UNDEFINED = 1e6  # the violation of a formula that gives NaN
@@ -20,7 +22,7 @@ LABELS_TRIED = 30
 
 
 class Repair:
-    """The same design always gives the same repair. `surveyed` holds trial designs, the least violating first."""
+    """A design always gets the same repair. `surveyed` holds trial designs, the least violating first."""
 
     def __init__(self, problem: Problem, known: Array) -> None:
         self._problem, self._space = problem, problem.box.space
@@ -52,6 +54,10 @@ class Repair:
     def admits(self, X: Array) -> Mask:
         return self._problem.admits(self._problem.box.decode(X))
 
+    def inequalities(self, X: Array) -> Array:
+        excess = (self._excess(self._space.snap(X)) / self._scale)[:, ~self._equality]
+        return np.nan_to_num(excess, nan=UNDEFINED).clip(-UNDEFINED, UNDEFINED)
+
     def _in_order(self, X: Array) -> Array:
         return X[np.argsort(self._violation(X), kind="stable")]
 
@@ -68,24 +74,27 @@ class Repair:
     def _improve(self, X: Array) -> Array:
         ordered = self._axes[~self._space.unordered[self._axes]]
         real = ordered[self._space.levels[ordered] == 0]
-        X = self._newton(X, ordered)
-        if len(self._discrete):
-            X = self._newton(self._descend(self._newton(X, real)), real)
+        if not len(self._discrete):
+            return self._newton(X, real, NEWTON_STEPS)
+        X = self._newton(self._newton(X, ordered, ROUNDED_STEPS), real, NEWTON_STEPS)
+        if len(bad := np.flatnonzero(self._violation(X))):
+            X[bad] = self._newton(self._descend(X[bad]), real, NEWTON_STEPS)
         return X
 
-    def _newton(self, X: Array, axes: Indices) -> Array:
+    def _newton(self, X: Array, axes: Indices, most: int) -> Array:
         """The best of each design's iterates. An inequality that was broken once stays on its boundary."""
         best, least = X.copy(), np.full(len(X), np.inf)
         rows, X, levels = np.arange(len(X)), X.copy(), self._space.levels[axes]
         active = np.tile(self._equality, (len(X), 1))
         moving = np.ones(len(X), dtype=bool)
-        for _ in range(NEWTON_STEPS if len(axes) else 0):
+        for step in range(most + 1 if len(axes) else 0):
             excess = self._excess(X)
             total = self._total(excess)
             better = total < least[rows]
+            gaining = (total < STALLED * least[rows]) | (step <= PATIENCE)
             best[rows[better]], least[rows[better]] = X[better], total[better]
-            going = (total > 0) & moving
-            if not going.any():
+            going = (total > 0) & moving & gaining
+            if step == most or not going.any():
                 break
             rows, X, excess = rows[going], X[going], excess[going]
             active = active[going] | (excess > 0)
@@ -95,7 +104,8 @@ class Repair:
             with np.errstate(all="ignore"):
                 slopes = (self._nearby(X, axes, steps, self._excess) - excess[:, None]) / steps[:, :, None]
             usable = (active & np.isfinite(excess))[:, None, :] & (np.abs(slopes) < 1e150)
-            residuals = np.where(usable.any(axis=1), excess + INSIDE * self._scale * ~self._equality, 0)
+            beyond = INSIDE * self._scale + min(step, 2) * OVERSHOOT * np.maximum(excess, 0)
+            residuals = np.where(usable.any(axis=1), excess + beyond * ~self._equality, 0)
             moved = X.copy()
             moved[:, axes] += shortest_step(
                 X[:, axes], np.where(usable, slopes, 0).transpose(0, 2, 1), residuals
@@ -133,7 +143,7 @@ class Repair:
         return np.concatenate(parts).reshape(len(X), len(axes), *parts[0].shape[1:])
 
     def _retreat(self, X: Array) -> Array:
-        """The last resort: from the nearest design known to be admissible, go as far towards X as is allowed."""
+        """The last resort: from the nearest admissible design, go as far towards X as is allowed."""
         if not len(self._anchors):
             return X
         anchors, safe = self._anchors[:, self._axes], X.copy()

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,9 +69,10 @@ class Workers(ExitStack):
         if isinstance(executor, ThreadPoolExecutor):
             if folders is not None:
                 self.callback(end_commands, folders)
-            return partial(executor.submit, caller)
+            return lambda designs, folder: executor.submit(caller, designs, folder)
         if executor is not None:
-            return partial(executor.submit, _call, _packed(caller))
+            packed = _packed(caller)
+            return lambda designs, folder: executor.submit(_call, packed, designs, folder)
 
         from loky.backend import get_context  # unlike spawn, it does not run the user's script again
         from pebble import ProcessPool

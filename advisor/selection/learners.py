@@ -41,7 +41,7 @@ class Forest(NamedTuple):
             children.append(root + np.where(pairs < 0, np.arange(len(pairs))[:, None], pairs))
         feature = np.concatenate([tree.feature for tree in trees]).clip(0)
         threshold = np.concatenate([tree.threshold for tree in trees])
-        arrays = roots, np.concatenate(children), feature, model.apply(Z) + roots
+        arrays: tuple[Any, ...] = roots, np.concatenate(children), feature, model.apply(Z) + roots
         roots, pairs, feature, leaves = (array.astype(np.int32) for array in arrays)
         return cls(roots, pairs, feature, threshold, leaves)
 

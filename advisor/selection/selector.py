@@ -25,7 +25,7 @@ FAR = 1.25  # times the distance within which 99% of known problems have one of 
 
 
 class Verdict(NamedTuple):
-    """Solvers from best to worst, with their expected shortfall, its standard error and their chance to be good.
+    """Solvers, best first, with their expected shortfall, its standard error and their chance to be good.
 
     weights: how much each training row counted. far: no known problem is like this one.
     """
@@ -66,7 +66,7 @@ class Selector:
         return np.array([features.get(name, np.nan) for name in self.evidence.features.tolist()])
 
     def rank(self, x: Array, allowed: Collection[str]) -> Verdict:
-        """`x` has NaN for what was not measured. Without a probe, or far from all evidence, size alone decides."""
+        """`x` is NaN where not measured. Without a probe, or far from all evidence, size alone decides."""
         evidence, z = self.evidence, self._scale(x)
         probed = np.isfinite(x).mean() > 0.2
         far = probed and bool(squared_distances(z[None], self._Z).min() > FAR**2 * self._reach)
@@ -93,7 +93,7 @@ class Selector:
         return Verdict(names, expected[order].clip(0), error[order], chance[order], confidence, far, weights)
 
     def deciding(self, x: Array, verdict: Verdict, count: int) -> list[tuple[str, float]]:
-        """The features without which the choice would lead least, each with its place among known problems, 0 to 1."""
+        """The features that the choice's lead rests on, each with its place among known problems, 0 to 1."""
         columns = [self.evidence.solvers.tolist().index(name) for name in verdict.solvers]
         values, measured = np.nan_to_num(self.evidence.shortfall[:, columns]), self._measured[:, columns]
         z = self._scale(x)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from advisor.core.newton import shortest_step
 from advisor.core.points import Array, Points
 from advisor.core.rbf import RBF
 from advisor.core.solver import Algorithm, Solver, Steps
-from advisor.run.newton import shortest_step
 
 CORRECTIONS = 4  # further evaluations that one proposal may take
 MODEL_STEPS = 3
