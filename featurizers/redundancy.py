@@ -18,6 +18,7 @@ METHODS = {"l-pca": "lpca", "nl-mvu-pca": "nlpca"}  # each with the prefix of it
 THREE_SIGMA, TWO_SIGMA = 0.997, 0.954
 DIGITS = 9  # values that agree to this many decimals are ties
 LEAST_FRONT = 10  # correlations over a smaller front are noise
+AGREEMENT = 0.99  # the least rank correlation, on a front, of two objectives that count as one
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ def propose(F: Array, method: str = "l-pca") -> Proposal:
     spectrum = values / values.sum()
     components, main = np.searchsorted(spectrum.cumsum(), [THREE_SIGMA, TWO_SIGMA], side="right") + 1
 
-    conflicting = np.zeros(count, dtype=bool)
+    conflicting, width = np.zeros(count, dtype=bool), np.ptp(F, axis=0)  # of equals, the wider counts
     for vector in vectors.T[:components].round(DIGITS):
-        order = np.argsort(-np.abs(vector), kind="stable")
+        order = np.lexsort((-width, -np.abs(vector)))
         opposed = vector * vector[order[0]] < 0
         conflicting |= opposed
         conflicting[order[: 1 if opposed.any() else 2]] = True
@@ -86,7 +87,7 @@ def propose(F: Array, method: str = "l-pca") -> Proposal:
     signs = R.round(DIGITS) >= 0
     alike = (R.round(DIGITS) >= threshold) & (signs[:, None] == signs).all(axis=2)
     score = np.abs(vectors[:, :components]) @ spectrum[:components]
-    preference = np.lexsort((-F.std(axis=0), -score.round(DIGITS)))
+    preference = np.lexsort((-width, -score.round(DIGITS)))
 
     # Each conflicting objective names the best of those like it. Likeness is not transitive.
     kept = np.full(count, min(F.shape) < 3)
