@@ -109,11 +109,10 @@ def _thin(Z: Array, W: Array, line: Indices, size: int) -> Indices:
                     distance += (Z[crowd[i], m] - Z[crowd[j], m]) ** 2
                 if distance < closest:
                     closest, a, b = distance, crowd[i], crowd[j]
-        behind = ahead = 0.0
+        first = second = 0.0
         for m in range(Z.shape[1]):
-            lag = (Z[a, m] - Z[b, m]) / W[fullest, m]
-            behind, ahead = max(behind, lag), max(ahead, -lag)
-        line[a if behind >= ahead else b] = -1
+            first, second = max(first, Z[a, m] / W[fullest, m]), max(second, Z[b, m] / W[fullest, m])
+        line[a if first >= second else b] = -1
         counts[fullest] -= 1
     return line
 

@@ -28,7 +28,7 @@ class PenaltyNsga2(Nsga2):
 
     def select(self, union: Members) -> Members:
         sigma, Z = self.penalty.sigma, normalised(union.F)
-        fine = np.minimum(union.excess(self.penalty.epsilon), 1e150)
+        fine = np.where(union.cv < np.inf, union.excess(self.penalty.epsilon), 0.0)
         penalised = sigma * Z + (1 - sigma) * fine[:, None] * np.maximum(Z.mean(axis=0), 1e-9)
         survivors = union.take(*by_crowding(penalised, union.excess(FREE), self.size))
         self.penalty.update(survivors)

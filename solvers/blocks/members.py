@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from advisor.core.points import Array, Indices, Points
 from advisor.solvers.blocks import kernel
 
+HUGE = 1e300  # larger numbers are cut to this, so that no difference overflows
 FREE = 1e300  # a tolerance that forgives every violation, but not a failed evaluation
 
 Selection = Callable[[Array, Array, int], tuple[Indices, Array]]
@@ -85,8 +86,8 @@ class Assessor:
     def __call__(self, points: Points) -> Members:
         F, G, cv = points.F.copy(), points.G.copy(), np.empty(len(points.F))
         while (column := _assess(F, G, self._weight, self._worst, cv)) >= 0:
-            sizes = np.abs(G[:, column])
-            self._weight[column] = 1.0 / max(np.median(sizes[sizes > 0]), 1e-300)
+            sizes = np.minimum(np.abs(G[:, column]), HUGE)
+            self._weight[column] = 1.0 / max(np.median(sizes[sizes > 0]), 1 / HUGE)
         return Members(points.X, F, cv, cv)
 
 
@@ -100,10 +101,11 @@ def _assess(F: Array, G: Array, weight: Array, worst: Array, cv: Array) -> int:
                 if weight[k] == 0.0:
                     return k
                 term = G[i, k] * weight[k]
-                cv[i] += 1e-150 if term < 1e-150 else term if term < 1e150 else 1e150
+                cv[i] += 1 / HUGE if term < 1 / HUGE else term if term < 1e150 else 1e150
     for m in range(F.shape[1]):
         highest = -np.inf
         for i in range(len(F)):
+            F[i, m] = HUGE if F[i, m] > HUGE else -HUGE if F[i, m] < -HUGE else F[i, m]
             highest = F[i, m] if F[i, m] > highest else highest
         worst[m] = highest if highest > -np.inf else worst[m]
     for i in range(len(F)):

@@ -49,7 +49,9 @@ def by_crowding(F: Array, CV: Array, count: int) -> tuple[Indices, Array]:
 
 def smallest(key: Array, count: int) -> tuple[Indices, Array]:
     """The rows with the `count` smallest keys, in order, and those keys."""
-    rows = key.argsort(kind="stable")[:count]
+    order = key.argsort()
+    _break_ties(key[:, None], order[None])
+    rows = order[:count]
     return rows, key[rows]
 
 

@@ -133,20 +133,24 @@ def _tournament(key: Array, count: int, seed: int) -> Indices:
 
 
 @kernel
-def _cross(X: Array, mates: Indices, steps: Array, labels: Indices, children: Array, seed: int) -> None:
+def _cross(X: Array, mates: Indices, table: Array, labels: Indices, children: Array, seed: int) -> None:
     count, size = children.shape
     litter = 1 if len(mates) == 2 * count else 2
+    words = (size + 3) >> 2
+    steps = np.empty(4 * words, np.float64)
     for child in range(count):
-        pair, twin = child // litter, child % litter
-        a, b, first = mates[2 * pair + twin], mates[2 * pair + 1 - twin], pair * size
+        pair, twin = (child, 0) if litter == 1 else (child >> 1, child & 1)
+        for k in range(0 if twin else words):
+            word = np.int64(_word(seed, pair * words + k))
+            for part in range(4):
+                steps[4 * k + part] = table[(word >> 16 * part) & (2**STEP_BITS - 1)]
+        a, b = mates[2 * pair + twin], mates[2 * pair + 1 - twin]
         for j in range(size):
-            step = steps[_word(seed, first + j) >> np.uint64(64 - STEP_BITS)]
-            x = X[a, j] + step * (X[b, j] - X[a, j])
+            x = X[a, j] + steps[j] * (X[b, j] - X[a, j])
             x = x if x > 0.0 else 0.0
             children[child, j] = x if x < 1.0 else 1.0
-        for j in labels:
-            swaps = steps[_word(seed, first + j) >> np.uint64(64 - STEP_BITS)] > 0.5
-            children[child, j] = X[b if swaps else a, j]
+        for k in range(len(labels)):
+            children[child, labels[k]] = X[b if steps[labels[k]] > 0.5 else a, labels[k]]
 
 
 @kernel
