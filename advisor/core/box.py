@@ -32,6 +32,8 @@ class Box:
         self._start[self._log], end[self._log] = np.log(self._start[self._log]), np.log(end[self._log])
         self._span = end - self._start
         self._plain = len(free) == len(kinds) and not discrete.any() and not len(self._log)
+        self._offset = bool(self._start.any())
+        self._overshoots = bool((self._span + self._start > end).any())  # by round-off
 
         origin = -self._start / self._span
         origin[self._log] = origin[[isinstance(v, Choice) for v in free]] = np.nan
@@ -44,9 +46,10 @@ class Box:
     def decode(self, X: Array) -> Array:
         """The designs at snapped points of the cube."""
         values = X * self._span
-        values += self._start
+        if self._offset:
+            values += self._start
         if self._plain:
-            return np.minimum(values, self.high, out=values)  # round-off can pass the upper bound
+            return np.minimum(values, self.high, out=values) if self._overshoots else values
         values[:, self._log] = np.exp(values[:, self._log])
         values[:, self.space.discrete] = np.rint(values[:, self.space.discrete])
         designs = np.tile(self.low, (len(X), 1))

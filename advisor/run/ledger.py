@@ -19,6 +19,7 @@ SHARED = "in one call with other designs: "
 MISTAKES_ALLOWED = 3  # before the first success; more means that the definition is wrong
 GAPS_ALLOWED = 10  # calls without some output, likewise
 CALL_BYTES, ROW_BYTES = 8192, 512  # set aside in the journal, beside the design itself
+NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
 @dataclass
@@ -115,7 +116,7 @@ class Ledger:
         `exact` gives the same designs in the user's own numbers; they are distinct, new and admissible.
         """
         X, record = self.space.snap(X), self.record
-        todo, first = X, record.size
+        todo, first, rows = X, record.size, NO_ROWS
         if self.repair is not None and exact is None:
             X, admitted = self.repair(X)
             todo = X[admitted]
@@ -123,7 +124,7 @@ class Ledger:
         while len(todo) and (left := self.left()):
             size = max(self.batch, left // (self._retries + 1)) if self._retries else len(todo)
             start = record.size
-            record.seen.enter(todo[:size], left)
+            rows = record.seen.enter(todo[:size], left)
             todo = todo[size:]
             if record.size == start:
                 continue
@@ -138,7 +139,7 @@ class Ledger:
                 yield from self._retry(np.arange(start, record.size), tries)
         if plain and record.size - first == len(X):
             return record.span(first, record.size)
-        return record.recall(X)
+        return record.at(rows, X) if plain and len(rows) == len(X) else record.recall(X)
 
     def _retry(self, rows: Indices, tries: int) -> Calls[None]:
         record = self.record

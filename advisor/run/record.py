@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from advisor.core.calls import Outcome
+from advisor.core.calls import ArrayCaller, Outcome
 from advisor.core.points import Array, Indices, Mask, Points
 from advisor.core.problem import Problem
 from advisor.run.seen import Seen
@@ -25,6 +25,9 @@ class Record:
 
     def _adopt(self, problem: Problem) -> None:
         self.problem = problem
+        self._on_arrays = (
+            isinstance(problem.caller, ArrayCaller) and not problem.equalities
+        )  # outputs are F, G
         self._F = np.full((self.size, len(problem.objectives)), np.nan)
         self._G = np.full((self.size, len(problem.output_constraints) + problem.equalities), np.nan)
 
@@ -74,10 +77,12 @@ class Record:
         if end > len(self._F):
             self._F, self._G = (_extended(part[:first], len(self.seen.X)) for part in (self._F, self._G))
         if len(outcomes) == 1 and _is_whole(outcome := outcomes[0][1], problem, len(designs)):
-            outputs = dict(zip(outcome.names, outcome.values.T, strict=True))
-            F, G = problem.score(designs, outputs)
-            sound = np.isfinite(outcome.values).all() and np.isfinite(F).all()
-            if sound and (not G.size or np.isfinite(G).all()):
+            if self._on_arrays and outcome.names == problem.outputs:
+                F, G = outcome.values[:, : self._F.shape[1]], outcome.values[:, self._F.shape[1] :]
+                self._F[first:end], self._G[first:end] = F, G
+                return
+            F, G = problem.score(designs, dict(zip(outcome.names, outcome.values.T, strict=True)))
+            if _finite(F) and _finite(G):
                 self._F[first:end], self._G[first:end] = F, G
                 return
         outputs = output_columns(outcomes, problem.outputs, first, len(designs))
@@ -103,6 +108,8 @@ class Record:
     def at(self, rows: Indices, X: Array) -> Points:
         """The points in `rows`; where a row is -1, its design in X without an outcome."""
         known = rows >= 0
+        if np.count_nonzero(known) == len(rows):
+            return Points(self.seen.X.take(rows, 0), self._F.take(rows, 0), self._G.take(rows, 0))
         F, G = (np.full((len(rows), part.shape[1]), np.nan) for part in (self._F, self._G))
         points = Points(X.copy(), F, G)
         for mine, theirs in zip(points, (self.seen.X, self._F, self._G), strict=True):
@@ -131,9 +138,13 @@ def _selected(
 
 
 def _is_whole(outcome: Outcome, problem: Problem, count: int) -> bool:
-    """The usual case for cheap functions, which has a faster path: one call gave every output."""
+    """The usual case for cheap functions, which has a faster path: one call gave every output, all finite."""
     complete = outcome.names == problem.outputs or set(outcome.names).issuperset(problem.outputs)
-    return complete and not outcome.error and len(outcome.values) == count
+    return complete and not outcome.error and len(outcome.values) == count and _finite(outcome.values)
+
+
+def _finite(values: Array) -> bool:
+    return bool(np.count_nonzero(np.isfinite(values)) == values.size)
 
 
 def _extended(part: Array, capacity: int) -> Array:

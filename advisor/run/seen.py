@@ -14,6 +14,7 @@ class Seen:
 
     def __init__(self, variables: int, expected: int) -> None:
         self.size = 0
+        self._factors = np.random.default_rng(0).integers(2**63, size=variables) | 1  # of the hash
         self.X = np.empty((0, variables))
         self._grow(max(16, min(expected, FIRST_NUMBERS // variables, 2**20)))
 
@@ -28,7 +29,7 @@ class Seen:
             self._grow(2 * needed)
         rows = np.empty(len(X), dtype=np.int64)
         X = np.ascontiguousarray(X)
-        self.size = _enter(self._table, self._keys, self.X, self.size, X, needed, again, rows)
+        self.size = _enter(self._table, self._keys, self._factors, self.X, self.size, X, needed, again, rows)
         return rows
 
     def truncate(self, size: int) -> None:
@@ -38,23 +39,33 @@ class Seen:
     def _grow(self, capacity: int) -> None:
         kept, self.size = self.X[: self.size], 0
         self.X = np.empty((capacity, kept.shape[1]))
-        self._keys = np.empty(capacity, dtype=np.uint64)
+        self._keys = np.empty(capacity, dtype=np.int64)
         self._table = np.zeros(1 << (2 * capacity).bit_length(), dtype=np.int32)
         self.enter(kept, len(kept), again=True)
 
 
 @njit(cache=True)
 def _enter(
-    table: Indices, keys: Indices, store: Array, size: int, X: Array, limit: int, again: bool, rows: Indices
+    table: Indices,
+    keys: Indices,
+    factors: Indices,
+    store: Array,
+    size: int,
+    X: Array,
+    limit: int,
+    again: bool,
+    rows: Indices,
 ) -> int:
     """Open addressing; a slot holds its row plus one."""
     mask = len(table) - 1
-    for i in range(len(X)):
-        key = np.uint64(0)
+    for i in range(len(X)):  # apart from the look-ups, whose waits for memory then overlap
+        key = 0
         for j in range(X.shape[1]):
-            mixed = np.uint64(np.int64(X[i, j] * GRID + 0.5) + (j << 41)) * np.uint64(0x9E3779B97F4A7C15)
-            key += (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
-        slot = np.int64(key >> np.uint64(33)) & mask
+            key += np.int64(X[i, j] * GRID + 0.5) * factors[j]
+        rows[i] = (key ^ (key >> 32)) * 0x3F58476D1CE4E5B9
+    for i in range(len(X)):
+        key = rows[i]
+        slot = (key >> 33) & mask
         row = table[slot] - 1
         while row >= 0:
             if keys[row] == key:

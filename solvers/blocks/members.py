@@ -53,9 +53,11 @@ class Members(NamedTuple):
         return self.take(mask.nonzero()[0])
 
     def join(self, *others: "Members") -> "Members":
-        X, F, CV, _ = zip(self, *others, strict=True)
-        violation = np.concatenate(CV)
-        return Members(np.concatenate(X), np.concatenate(F), violation, violation)
+        joined = self
+        for X, F, cv, _ in others:
+            cv = np.concatenate((joined.cv, cv))
+            joined = Members(np.concatenate((joined.X, X)), np.concatenate((joined.F, F)), cv, cv)
+        return joined
 
     def excess(self, tolerance: float) -> Array:
         """CV, with every violation up to `tolerance` forgiven."""

@@ -11,7 +11,7 @@ def fronts(F: Array, CV: Array) -> Indices:
 
     A copy counts as dominated by its original, so copies cannot crowd out other designs.
     """
-    return _fronts(F, CV)[0]
+    return _ranks(F, CV, False).astype(np.int64)
 
 
 def first_front(F: Array) -> Mask:
@@ -39,7 +39,7 @@ def dominated(F: Array, by: Array) -> Mask:
 
 def crowded_key(F: Array, CV: Array) -> Array:
     """The front number plus a fraction that falls as the crowding distance grows."""
-    return _crowded_key(F, *_fronts(F, CV))
+    return _ranks(F, CV, True)
 
 
 def by_crowding(F: Array, CV: Array, count: int) -> tuple[Indices, Array]:
@@ -55,15 +55,29 @@ def smallest(key: Array, count: int) -> tuple[Indices, Array]:
     return rows, key[rows]
 
 
-def _fronts(F: Array, CV: Array) -> tuple[Indices, Indices]:
-    """Front numbers, and the order of the rows along each objective."""
+def _ranks(F: Array, CV: Array, crowding: bool) -> Array:
     orders = F.T.argsort()
+    return _rank(F, CV, orders, CV.argsort() if np.count_nonzero(CV) else orders[0, :0], crowding)
+
+
+@kernel
+def _rank(F: Array, CV: Array, orders: Indices, by_violation: Indices, crowding: bool) -> Array:
+    """`orders` sorts the rows along each objective; `by_violation` may be empty if all are feasible."""
     _break_ties(F, orders)
-    front = np.zeros(len(F), np.int64)
-    count = (_sweep if F.shape[1] <= 2 else _intersect)(F, CV, orders, front)
-    if np.count_nonzero(CV):
-        _append_infeasible(CV, CV.argsort(), front, count)
-    return front, orders
+    front, key = np.empty(len(F), np.int64), np.empty(len(F), np.float64)
+    count = _sweep(F, CV, orders, front) if F.shape[1] <= 2 else _intersect(F, CV, orders, front)
+    previous = 0.0
+    for row in by_violation:
+        if CV[row] > 0.0:
+            count += CV[row] > previous
+            front[row], previous = count - 1, CV[row]
+    for row in range(len(F)):
+        key[row] = 0.0
+    if crowding:
+        _crowd(F, front, orders, key)
+    for row in range(len(F)):
+        key[row] = front[row] + 1.0 / (2.0 + key[row]) if crowding else front[row]
+    return key
 
 
 @kernel
@@ -142,21 +156,10 @@ def _intersect(F: Array, CV: Array, orders: Indices, front: Indices) -> int:
 
 
 @kernel
-def _append_infeasible(CV: Array, order: Indices, front: Indices, count: int) -> None:
-    previous = 0.0
-    for row in order:
-        if CV[row] > 0.0:
-            count += CV[row] > previous
-            front[row], previous = count - 1, CV[row]
-
-
-@kernel
-def _crowded_key(F: Array, front: Indices, orders: Indices) -> Array:
+def _crowd(F: Array, front: Indices, orders: Indices, key: Array) -> None:
+    """Add each row's crowding distance to `key`."""
     size, objectives = F.shape
-    key = np.empty(size, np.float64)
     ends = np.empty((3, size), np.int64)  # per front its first and latest row; per row the one before it
-    for row in range(size):
-        key[row] = 0.0
     for m in range(objectives):
         for k in range(size):
             ends[0, k] = -1
@@ -173,6 +176,3 @@ def _crowded_key(F: Array, front: Indices, orders: Indices) -> Array:
                 gap = (F[row, m] - F[before, m]) / span
                 key[before] += gap
                 key[row] += np.inf if (row == first) | (row == last) else gap
-    for row in range(size):
-        key[row] = front[row] + 1.0 / (2.0 + key[row])
-    return key

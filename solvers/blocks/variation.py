@@ -60,7 +60,9 @@ class Variation:
 
     def genetic(self, X: Array, key: Array, count: int, *, twins: bool = True) -> Array:
         """`count` children of the rows of X by tournament, crossover and mutation."""
-        return self.cross(X, self.tournament(key, count + count % 2 if twins else 2 * count), count)
+        children, mates = np.empty((count, X.shape[1])), count + count % 2 if twins else 2 * count
+        _genetic(X, key, mates, STEPS, self._levels, self._unordered, children, self._raw(3))
+        return children
 
     def cross(self, X: Array, mates: Indices, count: int) -> Array:
         """Simulated binary crossover of rows mates[0] and mates[1], and so on, then mutation.
@@ -68,7 +70,7 @@ class Variation:
         With as many pairs as children a pair has one child, and otherwise two.
         """
         children = np.empty((count, X.shape[1]))
-        _cross(X, mates, STEPS, self._labels, children, self.seed())
+        _cross(X, mates, STEPS, self._unordered, children, self.seed())
         _mutate(children, self._levels, self._unordered, self.seed())
         return children
 
@@ -133,10 +135,12 @@ def _tournament(key: Array, count: int, seed: int) -> Indices:
 
 
 @kernel
-def _cross(X: Array, mates: Indices, table: Array, labels: Indices, children: Array, seed: int) -> None:
+def _cross(X: Array, mates: Indices, table: Array, unordered: Mask, children: Array, seed: int) -> None:
     count, size = children.shape
     litter = 1 if len(mates) == 2 * count else 2
-    words = (size + 3) >> 2
+    words, labels = (size + 3) >> 2, False
+    for j in range(size):
+        labels |= unordered[j]
     steps = np.empty(4 * words, np.float64)
     for child in range(count):
         pair, twin = (child, 0) if litter == 1 else (child >> 1, child & 1)
@@ -149,8 +153,9 @@ def _cross(X: Array, mates: Indices, table: Array, labels: Indices, children: Ar
             x = X[a, j] + steps[j] * (X[b, j] - X[a, j])
             x = x if x > 0.0 else 0.0
             children[child, j] = x if x < 1.0 else 1.0
-        for k in range(len(labels)):
-            children[child, labels[k]] = X[b if steps[labels[k]] > 0.5 else a, labels[k]]
+        for j in range(size if labels else 0):
+            if unordered[j]:
+                children[child, j] = X[b if steps[j] > 0.5 else a, j]
 
 
 @kernel
@@ -175,6 +180,23 @@ def _mutate(X: Array, levels: Indices, unordered: Mask, seed: int) -> None:
             moved = (new + 0.5) / levels[j]
         X[i, j] = 0.0 if moved < 0.0 else 1.0 if moved > 1.0 else moved
         cell += 1 + int(math.log(1.0 - _uniform(seed, 2 * cell + 1)) * gap)
+
+
+@kernel
+def _genetic(
+    X: Array,
+    key: Array,
+    mates: int,
+    table: Array,
+    levels: Indices,
+    unordered: Mask,
+    children: Array,
+    words: Indices,
+) -> None:
+    """Three kernels in one call, as a call costs as much as a tournament."""
+    winners = _tournament(key, mates, np.int64(words[0] >> np.uint64(1)))
+    _cross(X, winners, table, unordered, children, np.int64(words[1] >> np.uint64(1)))
+    _mutate(children, levels, unordered, np.int64(words[2] >> np.uint64(1)))
 
 
 @kernel
