@@ -108,6 +108,7 @@ def _like_users() -> Iterator[Case]:
         yield Case("bbob", {"number": number, "variables": n})
     for i, n, m in ((1, 100, 2), (2, 300, 3), (4, 60, 2), (5, 1000, 2), (6, 200, 2), (8, 500, 3)):
         yield Case(f"shifted-lsmop{i}", {"variables": n, "objectives": m})
-    yield Case("dtlz5im", {"objectives": 5, "essential": 2})
+    yield from (Case("dtlz5im", {"objectives": m, "essential": i}) for m, i in ((5, 2), (8, 3), (12, 5)))
+    yield Case("dtlz2", {"variables": 15, "objectives": 6})
     yield Case("wfg4", {"variables": 12, "objectives": 4})
     yield from (Case(name) for name in ("zdt1", "zdt3", "osy", "tnk"))

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,6 @@ from advisor.core.variables import Choice, Integer, Real, Variable
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 HEADER_ROWS = 100  # the header is looked for in this many
-SNIFFED_ROWS = 200
 FORMULA_START = r"'*[=+\-@\t\r]"  # CSV text that starts so is written behind an apostrophe
 _ESCAPE = re.compile(rf"^'(?={FORMULA_START})")
 _UNIT = re.compile(r"\s*(\(.*\)|\[.*\])$")
@@ -62,20 +62,21 @@ class Table:
         if not isinstance(source, str | Path):
             raise AdvisorError(f"Expected a DataFrame or a CSV or Excel file, not a {type(source).__name__}.")
         path = Path(source).expanduser()
-        sheets = _workbook(path) if path.suffix.lower() in WORKBOOKS else [_delimited(path)]
-        heads = [(rows, i) for rows in sheets for i, row in enumerate(rows[:HEADER_ROWS]) if any(row)]
+        tops = [(_rows(sheet, HEADER_ROWS, path), sheet) for sheet in _sheets(path)]
+        heads = [(rows, i, sheet) for rows, sheet in tops for i, row in enumerate(rows) if any(row)]
         if not heads:
             raise AdvisorError(f"{path.name} is empty.")
 
-        def fitness(head: tuple[Rows, int]) -> int:
-            rows, i = head
+        def fitness(head: tuple[Rows, int, Any]) -> tuple[int, int]:
+            rows, i, _ = head
             if wanted:
-                return len(matched([cell_text(cell) for cell in rows[i]], wanted))
-            return _names_over_numbers(rows[i], rows[i + 1 : i + HEADER_ROWS])
+                return len(matched([cell_text(cell) for cell in rows[i]], wanted)), len(rows[i])
+            return _names_over_numbers(rows[i], rows[i + 1 :]), 0
 
-        rows, i = max(heads, key=fitness)
-        if not wanted and not fitness((rows, i)):
+        rows, i, rest = best = max(heads, key=fitness)
+        if not wanted and not fitness(best)[0]:
             raise AdvisorError(f"{path.name} has no header row with numbers under it.")
+        rows += _rows(rest, None, path)
         header = [cell_text(cell) for cell in rows[i]]
         lines = [
             n for n in range(i + 1, len(rows)) if any(str(c).strip() for c in rows[n]) and rows[n] != rows[i]
@@ -160,15 +161,6 @@ class Table:
         return AdvisorError(f"{self.name}, {place}: {self.cells.iat[i, j]!r} {cause}.")
 
 
-def read_numbers(path: str | Path) -> pd.DataFrame:
-    """The columns of a file that hold numbers, indexed by row."""
-    table = Table.read(path)
-    columns = table.numeric_columns()
-    names = [table.header[j].strip() for j in columns]
-    table.columns(names)
-    return pd.DataFrame(dict(zip(names, columns.values(), strict=True)), index=table.cells.index)
-
-
 def matched(header: Sequence[str], names: Sequence[str]) -> dict[str, list[int]]:
     """Columns by name: as written, else in any letter case and spacing, else without a unit in brackets."""
     found: dict[str, list[int]] = {}
@@ -192,19 +184,21 @@ def _names_over_numbers(row: list[Any], below: Rows) -> int:
     return sum(any(readings(other[j]) for other in below if j < len(other)) for j in named)
 
 
-def _delimited(path: Path) -> Rows:
-    text = read_text(path, limits.TABLE_FILE_BYTES).removeprefix("\ufeff")
-    sample = [line for line in text[:1_000_000].splitlines()[:SNIFFED_ROWS] if line.strip()]
-    if not sample:
-        return []
+def _sheets(path: Path) -> list[Iterator[list[Any]]]:
+    """A text file counts as one sheet for each separator; the header then decides among them."""
+    if path.suffix.lower() in WORKBOOKS:
+        return [iter(rows) for rows in _workbook(path)]
+    lines = io.StringIO(
+        read_text(path, limits.TABLE_FILE_BYTES).removeprefix("\ufeff"), newline=""
+    ).readlines()
+    return [csv.reader(lines, delimiter=separator, skipinitialspace=True) for separator in "\t;,"]
+
+
+def _rows(sheet: Iterator[list[Any]], count: int | None, path: Path) -> Rows:
     try:
-        unquoted = re.sub(r'"[^"]*"', "", "\n".join(sample)).splitlines()
-        delimiter = csv.Sniffer().sniff("\n".join(reversed(unquoted)), delimiters=",;\t").delimiter
-        return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
+        return list(islice(sheet, count))
     except csv.Error as error:
-        raise AdvisorError(
-            f"{path.name} cannot be read as columns split by commas, semicolons or tabs: {error}."
-        ) from None
+        raise AdvisorError(f"{path.name} is not a table: {error}.") from None
 
 
 def _workbook(path: Path) -> list[Rows]:
@@ -217,6 +211,9 @@ def _workbook(path: Path) -> list[Rows]:
             limits.check(size, limits.TABLE_FILE_BYTES, path.name, "bytes unpacked")
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
-        return [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        return [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise AdvisorError(f"{path.name} cannot be read as a workbook: {error}.") from None
