@@ -16,6 +16,7 @@ from advisor.solvers.moead_dae import MoeadDae
 from advisor.solvers.nsga2 import Nsga2
 from advisor.solvers.nsga3 import Nsga3
 from advisor.solvers.penalty import PenaltyMoead, PenaltyNsga2
+from advisor.solvers.ppm import PpmNsga2
 from advisor.solvers.pps import Pps
 from advisor.solvers.stochastic import StochasticMoead, StochasticNsga2
 from advisor.solvers.surrogate import Surrogate
@@ -49,4 +50,5 @@ SOLVERS: dict[str, type[Algorithm]] = {
     "lmocso": Lmocso,
     "cmocso": Cmocso,
     "surrogate": Surrogate,
+    "ppm-nsga2": PpmNsga2,
 }

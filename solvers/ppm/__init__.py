@@ -22,7 +22,7 @@ from advisor.solvers.blocks import options
 from advisor.solvers.blocks.evolution import Evolution
 from advisor.solvers.blocks.members import Members
 from advisor.solvers.nsga2 import Nsga2
-from advisor.solvers.ppm.breeder import GENERATION, Breeder
+from advisor.solvers.ppm.breeder import GENERATION, SMALLEST_GENERATION, Breeder
 
 if TYPE_CHECKING:
     from advisor.solvers.ppm.model import PopulationModel
@@ -64,7 +64,7 @@ class Pretrained(Evolution):
         return load_model(Path(self.weights or WEIGHTS))
 
     def default_size(self) -> int:
-        return GENERATION
+        return GENERATION if self.task.budget >= 500 else SMALLEST_GENERATION
 
     def breed(self, parents: Members, count: int) -> Array:
         return self.breeder.breed(parents.X, parents.key, count, partial(super().breed, parents))

@@ -27,8 +27,8 @@ LARGEST_POOL = 64  # of a larger population, only the best are read and bred fro
 LARGEST_SURVEY = 300
 PROBE = (0.6, 2.4)  # the range of a sibling's step, in units of the error that the network expects
 MUTATION = (0.06, 0.6)  # the range of the scale of a position variable's step
-TRADE = (0.3, 3.0)
-FINAL = 0.8
+TRADE = (0.3, 3.0)  # the range of a step between objectives, in units of the error
+FINAL = 0.8  # over the root of the number of variables, the last share of the budget: only scouts
 HEALTHY = 0.4  # while this share of the centres survives, the network proposes all offspring
 
 
@@ -115,7 +115,7 @@ class Breeder:
         memory, labels = self.memory, self.space.unordered
         for row, key in enumerate(_keys(pool.X)):
             if key not in self._origins:
-                self._origins[key] = memory.bare(pool.take([row]), pool.X[row])
+                self._origins[key] = memory.bare(pool.take(slice(row, row + 1)), pool.X[row])
         scene = Scene(memory, pool, [self._origins[key] for key in _keys(pool.X)])
         inputs, checked = scene.encoder_inputs(), scene.checked
         shift, gains, spread, odds = self.network.encode(inputs)
@@ -164,7 +164,8 @@ class Breeder:
         return Drafts(parents, lines, np.clip(places, 0.0, 1.0), trades)
 
     def _scales(self, limits: tuple[float, float], count: int) -> Array:
-        return np.exp(self.rng.uniform(*np.log(limits), (count, 1)))
+        low, high = np.log(limits)
+        return np.exp(self.rng.uniform(low, high, (count, 1)))
 
     def _probes(self, error: Array) -> Array:
         """Steps of uneven size, so that ripples average out. An integer moves a whole value or not at all."""
