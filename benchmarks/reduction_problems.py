@@ -108,7 +108,7 @@ def held_out() -> list[Benchmark]:
         get("c2dtlz2", objectives=5),
         get("mw8", objectives=4),
         get("lircmop13"),
-        get("dascmop9"),
+        get("cf8"),
         inverted(6),
         targets("octagon", list(range(0, 360, 45))),
         targets("close-targets", [0, 20, 170, 190]),

@@ -171,12 +171,12 @@ def test_parallel_commands_have_a_folder_each(tmp_path):
     write(
         tmp_path / "sim.py",
         f"""
-        import time
+        import json, time
         start = time.time()
         time.sleep(0.2)
         x1, x2, x3 = map(float, open("in.txt").read().split())
         {BASE_SOURCE}
-        print("f1 =", f1, "\\nf2 =", f2, "\\nstart =", start, "\\nend =", time.time(), file=open("out.txt", "w"))
+        json.dump(dict(f1=f1, f2=f2, start=start, end=time.time()), open("out.txt", "w"))
         """,
     )
     command = Command(

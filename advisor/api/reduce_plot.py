@@ -50,8 +50,9 @@ def redundancy_figure(analysis: Analysis, labels: list[str], verdict: str) -> go
             row=1,
             col=2,
         )
-    figure.update_xaxes(type="category")
-    figure.update_yaxes(type="category", autorange="reversed", col=1)
+    every = {"type": "category", "dtick": 1, "tickfont_size": min(12, max(300 // len(order), 7))}
+    figure.update_xaxes(**every)
+    figure.update_yaxes(**every, autorange="reversed", col=1)
     figure.update_yaxes(tickvals=[0, 1], ticktext=["best", "worst"], autorange="reversed", col=2)
     title = text(textwrap.shorten(verdict, 100, placeholder=" ..."))
     return figure.update_layout(title=title, template="plotly_white", showlegend=False)

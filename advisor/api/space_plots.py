@@ -138,7 +138,7 @@ def landscape_plot(samples: Mapping[str, Points]) -> go.Figure:
                     x=x[rows], y=y[rows], mode="markers", name=label, row=row, col=column, **style
                 )
             figure.update_xaxes(title=across if row == len(samples) else None, row=row, col=column)
-            figure.update_yaxes(title=up, row=row, col=column)
+            figure.update_yaxes(title=up, range=None if y.any() else [-0.05, 1], row=row, col=column)
     for label, colour in (("feasible", BLUE), ("infeasible", RED)):
         figure.add_scatter(
             x=[None], y=[None], mode="markers", name=label, marker_color=colour, legendgroup=label

@@ -100,9 +100,9 @@ class CommandCaller(Caller):
         is_program = position == 0 and "/" in word
         if _PLACEHOLDER.search(word) or word in self.command.inputs or word == self.command.output:
             return None
-        if is_program or re.fullmatch(r"[^-][^\s=]*", word) and Path(word).suffix.lower() in SCRIPTS:
-            return self._existing(word)
-        return None
+        is_script = re.fullmatch(r"[^-][^=]*", word) and Path(word).suffix.lower() in SCRIPTS
+        may_be_code = re.search(r"\s", word) and not os.path.isfile(self.here / word)  # noqa: PTH113
+        return self._existing(word) if is_program or is_script and not may_be_code else None
 
     def _existing(self, path: str | Path) -> Path:
         found = self.here / Path(path).expanduser()

@@ -32,9 +32,9 @@ _NO_VALUE = re.compile(r"\D*|#.*")
 Rows = list[list[Any]]
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: Any, escaped: bool = False) -> str:
     if isinstance(cell, str):
-        return _ESCAPE.sub("", cell)
+        return _ESCAPE.sub("", cell) if escaped else cell
     return "" if pd.isna(cell) is True else str(cell).removesuffix(".0")
 
 
@@ -49,6 +49,7 @@ class Table:
     name: str
     header: list[str]
     cells: pd.DataFrame
+    escaped: bool = False  # see FORMULA_START
 
     @classmethod
     def read(cls, source: Any, wanted: Sequence[str] = ()) -> "Table":
@@ -62,6 +63,7 @@ class Table:
         if not isinstance(source, str | Path):
             raise AdvisorError(f"Expected a DataFrame or a CSV or Excel file, not a {type(source).__name__}.")
         path = Path(source).expanduser()
+        escaped = path.suffix.lower() not in WORKBOOKS
         tops = [(_rows(sheet, HEADER_ROWS, path), sheet) for sheet in _sheets(path)]
         heads = [(rows, i, sheet) for rows, sheet in tops for i, row in enumerate(rows) if any(row)]
         if not heads:
@@ -70,14 +72,14 @@ class Table:
         def fitness(head: tuple[Rows, int, Any]) -> tuple[int, int]:
             rows, i, _ = head
             if wanted:
-                return len(matched([cell_text(cell) for cell in rows[i]], wanted)), len(rows[i])
+                return len(matched([cell_text(cell, escaped) for cell in rows[i]], wanted)), len(rows[i])
             return _names_over_numbers(rows[i], rows[i + 1 :]), 0
 
         rows, i, rest = best = max(heads, key=fitness)
         if not wanted and not fitness(best)[0]:
             raise AdvisorError(f"{path.name} has no header row with numbers under it.")
         rows += _rows(rest, None, path)
-        header = [cell_text(cell) for cell in rows[i]]
+        header = [cell_text(cell, escaped) for cell in rows[i]]
         lines = [
             n for n in range(i + 1, len(rows)) if any(str(c).strip() for c in rows[n]) and rows[n] != rows[i]
         ]
@@ -86,7 +88,7 @@ class Table:
                 raise AdvisorError(f"Row {n + 1} of {path.name} has more cells than the header has names.")
         padded = [(rows[n] + [""] * (len(header) - len(rows[n])))[: len(header)] for n in lines]
         cells = pd.DataFrame(padded, index=[n + 1 for n in lines], columns=range(len(header)), dtype=object)
-        table = cls(path.name, header, cells)
+        table = cls(path.name, header, cells, escaped)
         table.require(wanted)
         return table
 
@@ -106,7 +108,7 @@ class Table:
         return {name: places[0] for name, places in found.items()}
 
     def texts(self, j: int) -> list[str]:
-        return [cell_text(cell) for cell in self.cells.iloc[:, j].tolist()]
+        return [cell_text(cell, self.escaped) for cell in self.cells.iloc[:, j].tolist()]
 
     def numbers(self, j: int) -> Array:
         """NaN where a cell holds no digit, such as "", "n/a" or "failed"."""

@@ -10,7 +10,8 @@ from advisor.dashboard.widgets import explained, literal, open_run
 
 LISTED_RUNS, ALL_RUNS = 8, 500
 STYLE = """<style>
-.stMainBlockContainer { padding-top: 3rem; max-width: 1400px }
+.stMainBlockContainer { padding: 3rem 3rem 4rem; max-width: 1400px }
+[data-testid=stStatusWidget] { display: none }
 .stMain h2 { font-size: 1.6rem }
 .stMain h3 { font-size: 1.2rem }
 </style>"""

@@ -53,7 +53,7 @@ class Course:
         if past and not stored and (journal := self.ledger.keeper.journal):
             journal.write_all(past)
         past = stored or past or []
-        self.resumed = sum(len(call.X) for segment in stored for call in segment.calls)
+        self.resumed = sum(len(call.X) for segment in stored for call in segment.calls) if budget else 0
         self.seed: int = seed if seed is not None else past[-1].settings["seed"] if past else randbelow(2**31)
         self.ledger.restore(self.known, past)
         if not budget:  # a look at a journal leaves it as it is

@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from advisor.core.points import Array
+import advisor
+from advisor.core.points import Array, nondominated
 from advisor.problems.calibrated import MANY, SIMULATOR, SMOOTH, TIGHT
 from benchmarks.yardstick.cases import PARTS, Case, advances
 
@@ -25,12 +26,12 @@ class Recorder:
         self.calls.append(self.case.outcomes(X))
         return self.calls[-1]
 
-    def outcomes(self) -> tuple[Array, Array]:
+    def advances(self) -> Array:
         F, G = map(np.concatenate, zip(*self.calls, strict=True))
-        return F, G
+        return advances(F, (G <= 0).all(axis=1))
 
 
-def nsga2(case: Case, budget: int, seed: int, population: int) -> tuple[Array, Array]:
+def nsga2(case: Case, budget: int, seed: int, population: int) -> Array:
     from pymoo.algorithms.moo.nsga2 import NSGA2
     from pymoo.core.problem import Problem
     from pymoo.core.repair import Repair
@@ -55,10 +56,10 @@ def nsga2(case: Case, budget: int, seed: int, population: int) -> tuple[Array, A
         xu=benchmark.upper + 0.499 * whole,
     )
     minimize(problem, NSGA2(pop_size=population, repair=Rounding()), ("n_eval", budget), seed=seed)
-    return record.outcomes()
+    return record.advances()
 
 
-def optuna_sampler(case: Case, budget: int, seed: int, name: str) -> tuple[Array, Array]:
+def optuna_sampler(case: Case, budget: int, seed: int, name: str) -> Array:
     import optuna
 
     record, benchmark = Recorder(case), case.benchmark
@@ -84,7 +85,7 @@ def optuna_sampler(case: Case, budget: int, seed: int, name: str) -> tuple[Array
         sampler = getattr(optuna.samplers, name)(seed=seed, **settings)
         study = optuna.create_study(directions=["minimize"] * benchmark.objectives, sampler=sampler)
         study.optimize(objective, n_trials=budget)
-    return record.outcomes()
+    return record.advances()
 
 
 PEERS = {
@@ -95,21 +96,40 @@ PEERS = {
 }
 
 
-def plan(peer: str, case: Case, part: str) -> tuple[int, int]:
-    """The evaluations in a run and the number of seeds. Slow Optuna skips the tuning part."""
+def plan(peer: str, case: Case) -> tuple[int, int]:
+    """The evaluations in a run, and the number of seeds. Optuna is slow, and skips the tuning part."""
     if peer.startswith("NSGA"):
         return 2000 if case.kind == SIMULATOR else 1000, 3
-    budget = 100 if peer == "Optuna GP" else 2000 if case.kind == SIMULATOR else 1000
-    return budget, int(part == "held-out")
+    budget = 100 if peer == "Optuna GP" else 300 if case.benchmark.objectives > 4 else 1000
+    return budget, int(case in PARTS["held-out"])
+
+
+def long_runs(case: Case, budget: int = 60_000, most: int = 1000) -> Array:
+    """The start of the best known front: at most about `most` designs from long evolutionary runs."""
+    runs = [
+        advisor.solve(case.problem(), budget, solver=name, seed=0, store=False)
+        for name in ("nsga2", "ccmo-de")
+    ]
+    F = np.vstack([run.points.F[run.points.front()] for run in runs])
+    F = F[nondominated(F)]
+    spread = F[:, 0].argsort()[:: len(F) // most + 1]
+    F = F[np.union1d(spread, F.argmin(axis=0))] if len(F) else F
+    return np.column_stack([np.full(len(F), budget), F])
+
+
+def main() -> None:
+    cases = [case for part in PARTS.values() for case in part]
+    jobs = [(case, "long runs", partial(long_runs, case)) for case in cases]
+    for peer, run in PEERS.items():
+        for case in cases:
+            budget, seeds = plan(peer, case)
+            jobs += [(case, f"{peer}/{seed}", partial(run, case, budget, seed)) for seed in range(seeds)]
+    for case, key, job in jobs:
+        if key not in case.stored():
+            start = time.process_time()
+            case.store(key, job())
+            print(f"{case.name}, {key}: {time.process_time() - start:.1f} s", flush=True)
 
 
 if __name__ == "__main__":
-    for peer, run in PEERS.items():
-        for part, cases in PARTS.items():
-            for case in cases:
-                budget, seeds = plan(peer, case, part)
-                for seed in range(seeds):
-                    if (key := f"{peer}/{seed}") not in case.stored():
-                        start = time.process_time()
-                        case.store(key, advances(*run(case, budget, seed)))
-                        print(f"{case.name}, {key}: {time.process_time() - start:.1f} s", flush=True)
+    main()
