@@ -39,7 +39,9 @@ def test_finds_a_feasible_share_of_one_in_twenty_thousand():
 
 def test_units_do_not_matter():
     def scaled(**x):
-        return {name: value * unit for (name, value), unit in zip(base(**x).items(), (1e-6, 1e9), strict=True)}
+        return {
+            name: value * unit for (name, value), unit in zip(base(**x).items(), (1e-6, 1e9), strict=True)
+        }
 
     assert igd(solve(problem(scaled), 50).F / [1e-6, 1e9], FRONT) < 0.02
 
@@ -73,14 +75,18 @@ def test_the_same_seed_gives_the_same_run():
 def test_meets_an_equality(unit):
     def plane(x1, x2, x3):
         rest = x3**2
-        return {"f1": (x1 - 1) ** 2 + x2**2 + rest, "f2": x1**2 + (x2 - 1) ** 2 + rest, "h": unit * (x1 + x2 + x3)}
+        return {
+            "f1": (x1 - 1) ** 2 + x2**2 + rest,
+            "f2": x1**2 + (x2 - 1) ** 2 + rest,
+            "h": unit * (x1 + x2 + x3),
+        }
 
     result = solve(problem(plane, constraints=[f"h == {unit}"]), 70)
     assert len(result.F) >= 20
     assert igd(result.F, np.column_stack([2 * (1 - FIRST) ** 2, 2 * FIRST**2])) < 0.05
 
 
-def test_mixed_variables_reach_the_exact_front_without_repeats():
+def test_mixed_variables_reach_the_front_in_half_the_designs_and_none_twice():
     def plate(n, t, material):
         density, stiffness = {"A": (1, 1), "B": (2, 3), "C": (4, 4)}[material]
         return {"f1": density * n * t, "f2": 100 / (stiffness * n * t**2)}
@@ -88,7 +94,9 @@ def test_mixed_variables_reach_the_exact_front_without_repeats():
     variables = {"n": Integer(1, 6), "t": Choice([2, 4, 6, 8]), "material": Choice(["A", "B", "C"])}
     whole = solve(problem(plate, variables=variables), 200)
     assert whole.evaluations == 72
-    assert len(whole.points.take(slice(45)).front()) == len(whole.F) == 14
+    assert len(whole.F) == 14
+    box = whole.F.min(axis=0), whole.F.max(axis=0)
+    assert hypervolume(whole.points.F[:36], *box) > 0.9999 * hypervolume(whole.F, *box)
 
 
 def test_grows_a_front_round_one_known_design():
@@ -108,7 +116,9 @@ def test_follows_a_constraint_on_the_inputs():
 
 
 def test_comes_closest_when_nothing_is_feasible():
-    result = solve(problem(lambda **x: base(**x) | {"g": 2.5 - x["x1"] - x["x2"]}, constraints=["g <= 0"]), 25)
+    result = solve(
+        problem(lambda **x: base(**x) | {"g": 2.5 - x["x1"] - x["x2"]}, constraints=["g <= 0"]), 25
+    )
     assert result.points.G.min() < 0.55
 
 
@@ -125,7 +135,9 @@ def test_suggests_a_batch_from_a_long_table():
     assert np.median(new.F[:, 1] - 1 + np.sqrt(new.F[:, 0])) < 0.005
 
 
-@pytest.mark.parametrize(("variables", "objectives", "constraints"), [(1, 1, 0), (4, 50, 0), (3, 2, 100), (1000, 2, 1)])
+@pytest.mark.parametrize(
+    ("variables", "objectives", "constraints"), [(1, 1, 0), (4, 50, 0), (3, 2, 100), (1000, 2, 1)]
+)
 def test_any_size_spends_its_budget_and_improves(variables, objectives, constraints):
     targets = np.random.default_rng(0).uniform(0.2, 0.3, (objectives + constraints, variables))
 

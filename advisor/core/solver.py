@@ -23,8 +23,8 @@ class Task:
         alone hold and says for which it succeeded. The run applies it to every proposal, and
         those constraints are not in G.
     recall: the outcomes of designs that were evaluated; NaN for any other.
-    input_excess: None, or a function far cheaper than `repair` that gives a column for each
-        inequality on inputs: finite, free of units, and <= 0 where it holds.
+    input_excess: where all constraints on inputs are inequalities, a function far cheaper than
+        `repair` that gives a column for each: finite, free of units, and <= 0 where it holds.
     """
 
     space: Space

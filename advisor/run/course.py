@@ -165,7 +165,7 @@ class Course:
                 left=ledger.left,
                 repair=ledger.repair,
                 recall=record.recall,
-                input_excess=ledger.repair and ledger.repair.inequalities,
+                input_excess=ledger.repair and ledger.repair.excess,
             )
         )
         while left:

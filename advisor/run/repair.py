@@ -54,8 +54,13 @@ class Repair:
     def admits(self, X: Array) -> Mask:
         return self._problem.admits(self._problem.box.decode(X))
 
-    def inequalities(self, X: Array) -> Array:
-        excess = (self._excess(self._space.snap(X)) / self._scale)[:, ~self._equality]
+    @property
+    def excess(self) -> Callable[[Array], Array] | None:
+        """See `Task.input_excess`."""
+        return None if self._equality.any() else self._scaled_excess
+
+    def _scaled_excess(self, X: Array) -> Array:
+        excess = self._excess(self._space.snap(X)) / self._scale
         return np.nan_to_num(excess, nan=UNDEFINED).clip(-UNDEFINED, UNDEFINED)
 
     def _in_order(self, X: Array) -> Array:

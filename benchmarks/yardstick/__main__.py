@@ -95,9 +95,7 @@ class Report:
                 for case in self.cases
             ]
             within = f"at most 1.3 on {sum(ratio <= 1.3 for ratio in ratios)} of {len(ratios)}"
-            print(
-                f"batches of {BATCH} reach the share of {budget} with {np.median(ratios):.2f} times as many; {within}"
-            )
+            print(f"batches of {BATCH} against {budget} singly: {np.median(ratios):.2f} times; {within}")
 
     def _batched(self, case: Case, budget: int, seed: int) -> float:
         """The evaluations that batches need, in whole batches."""

@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Runs:
-    """With `advice` the product chooses its solver; without, `surrogate` starts from a probe of the same size."""
+    """With `advice` the product chooses; without, `surrogate` starts from a probe of the same size."""
 
     folder: Path
     advice: bool

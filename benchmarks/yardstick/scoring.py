@@ -38,7 +38,7 @@ class Scale:
         return max(self.median(runs, evaluations) for name, runs in self.peers.items() if family in name)
 
     def matches(self, share: float, budget: int, peer: float) -> bool:
-        """Finding nothing never matches. Where the peer is above the ceiling, coming within 1% of that does."""
+        """Finding nothing never matches. With the peer above the ceiling, coming within 1% of that does."""
         return share > 0 and (share >= peer - 1e-9 or peer > self.ceiling(budget) <= share / NEAR_CEILING)
 
     def evaluations_to(self, advances: Array, share: float) -> float:
@@ -48,7 +48,7 @@ class Scale:
         return float(numbers[first]) if first < len(numbers) else np.inf
 
     def _ceiling(self, count: int) -> float:
-        """The share of the best `count` known designs. With more than two objectives no ceiling is applied."""
+        """The share of the best `count` known designs. With over two objectives no ceiling is applied."""
         if len(self.front) <= count or self.front.shape[1] > 2:
             return 1.0
         x, y = (1 - (self.front - self.ideal) / (self.nadir - self.ideal) / REFERENCE).T

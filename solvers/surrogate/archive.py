@@ -60,7 +60,7 @@ class Archive:
         rows = np.union1d(self.kept, anchors)
         X, size = self.points.X[rows], self.points.X.shape[1]
         away = squared_distances(X, self.points.X[anchors]).min(axis=1, initial=size)
-        weight = 1 / (away + 0.002 * size) ** 1
+        weight = 1 / (away + 0.002 * size)
         gap, taken = np.full(len(rows), np.inf), np.zeros(len(rows), dtype=bool)
         for count in range(self._capacity):
             pick = -1 - count if count < self._capacity // 5 else (gap * weight).argmax()

@@ -64,7 +64,8 @@ class Choice:
         return self._known[first:]
 
     def _candidates(self, X: Array) -> Candidates:
-        X = self._fresh(self.forecast.allowed(X, 3))
+        X, broken = self.forecast.tried(X, 3)
+        X = self._fresh(X[broken == 0])
         return self._assessed(X, *self.forecast.process.moments(X))
 
     def _assessed(self, X: Array, Z: Array, S: Array) -> Candidates:

@@ -61,16 +61,25 @@ class Forecast:
 
     def allowed(self, X: Array, newton_steps: int) -> Array:
         """The designs near X that exist, meet the modelled equalities and meet the constraints on inputs."""
-        X = self.task.space.snap(X)
-        if self.has_balances and self.real.size:
-            self._settle(X, newton_steps)
+        X = self._settled(X, newton_steps)
         if self.task.repair is None:
             return X
         X, repaired = self.task.repair(X)
         return X[repaired]
 
-    def _settle(self, X: Array, steps: int) -> None:
+    def tried(self, X: Array, newton_steps: int) -> tuple[Array, Array]:
+        """A cheaper `allowed`: inequalities on inputs are not repaired, and their violation is given."""
+        if self.task.input_excess is None:
+            X = self.allowed(X, newton_steps)
+            return X, np.zeros(len(X))
+        X = self._settled(X, newton_steps)
+        return X, np.maximum(self.task.input_excess(X), 0).sum(axis=1)
+
+    def _settled(self, X: Array, steps: int) -> Array:
         """A tolerance may be finer than the fit, so the misfit at the nearest known design is taken off."""
+        X = self.task.space.snap(X)
+        if not (self.has_balances and self.real.size):
+            return X
         nearest = squared_distances(X, self.process.X).argmin(axis=1)
         target = self.centre[self.balances] + self._misfit[:, nearest]
         for _ in range(steps):
@@ -82,3 +91,4 @@ class Forecast:
             move = (free * np.linalg.solve(system, (Z - target).T[:, :, None])).sum(axis=1)
             move /= np.maximum(np.abs(move).max(axis=1, keepdims=True) / LONGEST_MOVE, 1)
             X[:, self.real] = np.clip(real - move, 0, 1)
+        return X

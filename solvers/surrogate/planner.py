@@ -37,7 +37,7 @@ class Planner:
         stairs, search = self._stairs, self._search
         forecast = Forecast(stairs.inner, model)
         best = stairs.split(archive.points.X[rng.permutation(archive.best)[:MOST_STARTS]])
-        found = search.run(forecast, best, 6 * (1 if len(search.X) else 5) + int(1 * min(count, 30)))
+        found = search.run(forecast, best, 6 * (1 if len(search.X) else 5) + min(count, 30))
 
         def fresh(X: Array) -> Array:
             return X[archive.unseen(stairs.joined(X))]

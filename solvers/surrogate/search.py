@@ -37,12 +37,12 @@ class Search:
         """Candidates on the model's front, found from the last ones and the `best` evaluated designs."""
         process = forecast.process
         spread = process.moments((self.X if len(self.X) else best)[::3])[1]
-        margin = 1 * np.median(spread, axis=1, keepdims=True)
+        margin = np.median(spread, axis=1, keepdims=True)
 
         def assess(X: Array) -> Members:
-            X = forecast.allowed(X, 2)
+            X, broken = forecast.tried(X, 2)
             Z = process.mean(X)
-            violation = forecast.violation(Z, margin)
+            violation = forecast.violation(Z, margin) + broken
             return Members(X, forecast.objectives(Z), violation, violation)
 
         members = assess(np.vstack([self.X, best, self.space.sample(SIZE, self.rng)]))

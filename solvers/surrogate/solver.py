@@ -8,7 +8,8 @@ from threadpoolctl import ThreadpoolController
 
 from advisor.core.indicators import hypervolume
 from advisor.core.points import Array
-from advisor.core.solver import Algorithm, Scope, Steps
+from advisor.core.solver import Algorithm, Scope, Steps, Task
+from advisor.core.steering import Steered
 from advisor.solvers.nsga2 import Nsga2
 from advisor.solvers.surrogate.archive import Archive
 from advisor.solvers.surrogate.planner import Planner
@@ -33,18 +34,18 @@ class Surrogate(Algorithm):
         self._successor: Algorithm | None = None
         history = task.history
         if space.size + space.levels[space.unordered].sum() <= MOST_COLUMNS:
-            self._archive = Archive(history, int(1 * min(90 + 5 * space.size, 240)))
+            self._archive = Archive(history, min(90 + 5 * space.size, 240))
             yield from self._modelled()
             history = self._archive.points
         if task.left() >= FRESH_START and history.size > task.history.size:
             # The models may have led into one valley, which a population that starts there seldom leaves.
-            self._successor = fresh = Nsga2(replace(task.resumed(task.history), budget=task.left() // 2))
+            self._successor = fresh = _evolution(replace(task, budget=task.left() // 2))
             end, parts = task.left() // 2, []
             while task.left() > end:
                 parts.append((yield fresh.ask()))
                 fresh.tell(parts[-1])
             history = history.join(*parts)
-        self._successor = Nsga2(task.resumed(history))
+        self._successor = _evolution(task.resumed(history))
         while True:
             self._successor.tell((yield self._successor.ask()))
 
@@ -72,6 +73,10 @@ class Surrogate(Algorithm):
                 with threads.limit(limits=1):  # the matrices are small, and sums then repeat on any machine
                     X = planner.propose(count)
             archive.add((yield np.vstack([X, task.space.sample(max(missing, count - len(X)), task.rng)])))
+
+
+def _evolution(task: Task) -> Algorithm:
+    return Steered(task, Nsga2(task)) if task.equalities else Nsga2(task)
 
 
 def _stalled(earlier: Array, front: Array) -> bool:

@@ -29,7 +29,13 @@ class Stairs:
             space = Space(
                 levels, np.append(space.unordered, rests.unordered), np.append(space.origin, rests.origin)
             )
-            self.inner = replace(task, space=space, repair=self._repair)
+            excess = task.input_excess
+            self.inner = replace(
+                task,
+                space=space,
+                repair=self._repair,
+                input_excess=excess and (lambda X: excess(self.joined(X))),
+            )
 
     def split(self, X: Array) -> Array:
         position = X[:, self._axes] * self._treads + self._phase
