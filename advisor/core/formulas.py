@@ -114,7 +114,7 @@ class Formula:
             case ast.Name():
                 return self._name(self._word(node) or "")
             case ast.BinOp(op=sign) if type(sign) in _ARITHMETIC:
-                steps = []  # a long sum leans left; walking it in a loop keeps it shallow
+                steps: list[Any] = []  # a long sum leans left; walking it in a loop keeps it shallow
                 while isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
                     steps.append((_ARITHMETIC[type(node.op)], *parts(node.right)))
                     node = node.left

@@ -165,7 +165,7 @@ class Course:
                 left=ledger.left,
                 repair=ledger.repair,
                 recall=record.recall,
-                input_excess=ledger.repair and ledger.repair.excess,
+                input_excess=ledger.repair.excess if ledger.repair else None,
             )
         )
         while left:

@@ -44,7 +44,7 @@ class Model:
         for left in range(steps, -1, -1):
             np.clip(bend, *limits, out=bend)
             *own, bends, offsets = learner.settings
-            settings = Settings(*(field[active] for field in own), bends.copy(), offsets.copy())
+            settings = Settings._make([*(field[active] for field in own), bends.copy(), offsets.copy()])
             outputs = Outputs(seen, settings.shape + NUDGES if left else settings.shape)
             Z = (outputs.Z[0] if left else outputs.Z) + self._beyond[active]
             doubt = np.where(seen.side, self._doubt[active], MISSING * (1 - seen.exact))

@@ -18,6 +18,7 @@ MOST_COLUMNS = 150  # variables, with a choice counted once for each label
 MOST_MODELLED = 2000  # evaluations
 LEAST_EVOLVED = 1500  # with fewer evaluations left, evolution would not overtake even stalled models
 LEAST_WINDOW = 100
+CORNER = 0.35  # of the ranges: models of a history that spans less would only creep out of it
 LEAST_GAIN = 1e-3  # of the hypervolume, while the evaluations grow by half
 FRESH_START = 5000  # with so many evaluations left, half go to a population that starts afresh
 
@@ -26,7 +27,7 @@ FRESH_START = 5000  # with so many evaluations left, half go to a population tha
 class Surrogate(Algorithm):
     """Gaussian processes on learnt scales choose each design. See docs/surrogate.md."""
 
-    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, MOST_MODELLED))
+    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, 5000))
     meets_equalities: ClassVar[bool] = True
 
     def steps(self) -> Steps:
@@ -57,6 +58,8 @@ class Surrogate(Algorithm):
         task, archive, size = self.task, self._archive, self.task.space.size
         self.planner = planner = Planner(task, archive)
         least = max(min(size + 3, (task.budget + task.history.size) // 4), 4)
+        if task.history.size >= least and np.ptp(task.history.X, axis=0).mean() < CORNER:
+            archive.add((yield task.space.sample(max(least - 1, task.batch), task.rng)))
         threads = ThreadpoolController()
         earlier, next_check = archive.front, LEAST_WINDOW
         while (spent := task.budget - task.left()) < MOST_MODELLED or task.left() < LEAST_WINDOW:
@@ -67,7 +70,7 @@ class Surrogate(Algorithm):
             # Rounds are what takes time, and a single design matters less the more there are.
             count = max(min(archive.points.size, task.budget) // 16, min(task.budget, MOST_MODELLED) // 64)
             count = max(min(count, task.left(), LEAST_WINDOW), task.batch)
-            missing = least - np.count_nonzero(archive.points.take(archive.kept).valid)
+            missing = least - int(archive.points.take(archive.kept).valid.sum())
             X = np.zeros((0, size))
             if missing <= 0 < task.left():
                 with threads.limit(limits=1):  # the matrices are small, and sums then repeat on any machine
