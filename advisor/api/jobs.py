@@ -81,15 +81,16 @@ def solve(
 
 
 def _watched(steps: Calls[None], course: Course, watch: Callable[[Result], None]) -> Calls[None]:
-    """Looking takes a tenth of the time at most."""
-    due = 0.0
+    """Looking takes about a tenth of the time at most. One slow look, such as the first, delays no other."""
+    due, cost = 0.0, 0.05
     for batch in steps:
         yield batch
         if (start := monotonic()) > due:
             course.ledger.settle()
             if course.problem.objectives:
                 watch(Result(course, finished=False))
-            due = start + max(1.0, 10 * (monotonic() - start))
+            cost = min(monotonic() - start, 2 * cost)
+            due = monotonic() + max(1.0, 10 * cost)
 
 
 @contextmanager

@@ -53,7 +53,7 @@ def _narrow(result: "Result", key: str) -> None:
     objectives, columns = list(result.problem.objectives), result.front.columns.tolist()
     plot, side = st.columns([2.2, 1], gap="large")
     with side:
-        example = f"{objectives[0]} <= {result.front[objectives[0]].median():.3g}"
+        example = f"{objectives[0]} <= {float(f'{result.front[objectives[0]].median():.3g}'):g}"
         where = st.text_input(
             "Limits", placeholder=example, key=f"{key} where", help="Join several with 'and'."
         ).strip()

@@ -39,10 +39,14 @@ def show_run(run: StoredRun) -> None:
             )
         )
     result = _stored_result(run)
+    solved = status.get("job") == "solve"
     if result.advice is not None:
-        _advice(result.advice, run.name, solved=status.get("job") == "solve")
+        st.header("2. Advice")
+        st.success(literal(result.advice.headline()))
+        with st.expander("Why this solver", expanded=not solved):
+            _evidence(result.advice, run.name)
     _solve(run, request, result, status)
-    if status.get("job") == "solve":
+    if solved:
         choose(result, run.name, 4)
         _rivals(run, request, result)
     return None
@@ -69,7 +73,8 @@ def _problem(run: StoredRun, request: Request) -> None:
         f"{'minimise' if sign > 0 else 'maximise'} {n}"
         for n, sign in zip(problem.objectives, problem.signs, strict=True)
     ]
-    sizes = f"{len(problem.variables):,} variables, {len(problem.constraints):,} constraints"
+    counts = {"variable": len(problem.variables), "constraint": len(problem.constraints)}
+    sizes = ", ".join(f"{count:,} {word}{'s' * (count != 1)}" for word, count in counts.items())
     st.markdown(literal(f"{sizes}; {', '.join(goals[:8])}{', ...' * (len(goals) > 8)}."))
     toml = read_text(Path(request.file), limits.PROBLEM_FILE_BYTES) if request.file else request.toml
     with st.container(horizontal=True):
@@ -105,30 +110,27 @@ def python_call(request: Request) -> str:
     return "\n".join([*lines, "print(result.pick())"])
 
 
-def _advice(advice: "Advice", key: str, solved: bool) -> None:
-    st.header("2. Advice")
-    st.success(literal(advice.headline()))
-    with st.expander("Why this solver", expanded=not solved):
-        left, right = st.columns(2, gap="large")
+def _evidence(advice: "Advice", key: str) -> None:
+    views = {
+        "Ranking": lambda: chart(advice.plot_ranking().update_layout(height=280), "ranking"),
+        "Among known problems": lambda: chart(advice.plot(), "space"),
+        "Landscapes": lambda: chart(advice.plot_landscapes(), "landscapes"),
+        "Redundant objectives": lambda: st.text(advice.redundancy.explain()),
+    }
+    view = st.segmented_control(
+        "Evidence",
+        list(views),
+        default="Ranking",
+        required=True,
+        key=f"{key} view",
+        label_visibility="collapsed",
+    )
+    if view == "Ranking":
+        left, right = st.columns([1.3, 1], gap="large")
         with left:
             bullets([*advice.reasons, *advice.notes])
-        views = {
-            "Ranking": lambda: chart(advice.plot_ranking(), "ranking"),
-            "Among known problems": lambda: chart(advice.plot(), "space"),
-            "Landscapes": lambda: chart(advice.plot_landscapes(), "landscapes"),
-            "Objectives": lambda: st.text(advice.redundancy.explain()),
-        }
-        with right:
-            view = st.segmented_control(
-                "Evidence",
-                list(views),
-                default="Ranking",
-                required=True,
-                key=f"{key} view",
-                label_visibility="collapsed",
-            )
-        with right if view != "Landscapes" else st.container(), explained():
-            views[view]()
+    with right if view == "Ranking" else st.container(), explained():
+        views[view]()
 
 
 def _solve(run: StoredRun, request: Request, result: "Result", status: dict[str, str]) -> None:
@@ -196,7 +198,7 @@ def _running(run: StoredRun) -> None:
                 words += f", about {_duration(status['seconds_left'])} left"
             share = min(status["done"] / status["total"] * (1 if solving else 10), 1.0)
         bar.progress(share, words)
-        if figure and figure != drawn:
+        if solving and figure and figure != drawn:
             drawn = figure
             with plot:
                 chart(from_json(figure), f"live {time.monotonic_ns()}")

@@ -102,7 +102,6 @@ class StoredRun:
         """`job` is "recommend" or "solve"."""
         if self.process() is None:
             self.write("status", {"job": job})
-            self.write("front", {})
             with (self.folder / "log.txt").open("ab") as log:
                 command = [sys.executable, "-m", "advisor.dashboard.worker", self.name, job]
                 process = psutil.Popen(

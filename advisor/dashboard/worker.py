@@ -2,6 +2,10 @@
 
 import signal
 import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
 from time import monotonic
 from typing import Any
 
@@ -11,25 +15,43 @@ from advisor.dashboard.runs import StoredRun
 EVERY_SECONDS = 0.3
 
 
+@contextmanager
+def reporting(run: StoredRun, job: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives the function that takes progress. A thread writes it, so the page is right during a long call."""
+    ended, reports = Event(), list[tuple[float, int, int]]()
+
+    def progress(done: int, total: int) -> None:
+        reports[1:] = [(monotonic(), done, total)]
+
+    def write() -> None:
+        while not ended.wait(EVERY_SECONDS):
+            if reports:
+                (start, first, _), (now, done, total) = reports[0], reports[-1]
+                left = (total - done) * (now - start) / (done - first) if done > first else None
+                run.write("status", {"job": job, "done": done, "total": total, "seconds_left": left})
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(write)
+        try:
+            yield progress
+        finally:
+            ended.set()
+
+
 def work(run: StoredRun, job: str) -> None:
     from advisor.api.jobs import recommend, solve
 
-    request, first, written = run.request, (0.0, 0), 0.0
+    def draw(result: Any) -> None:
+        run.write("front", {"figure": result.plot().to_json()})
 
-    def progress(done: int, total: int) -> None:
-        nonlocal first, written
-        if (now := monotonic()) > written + EVERY_SECONDS:
-            first, written = first if written else (now, done), now
-            left = (total - done) * (now - first[0]) / (done - first[1]) if done > first[1] else None
-            run.write("status", {"job": job, "done": done, "total": total, "seconds_left": left})
-
-    shared: dict[str, Any] = {"seed": request.seed, "data": run.data, "workers": request.workers}
-    shared |= {"store": run.journal, "progress": progress}
-    if job == "recommend":
-        recommend(request.problem(), request.budget, **shared)
-    else:
-        shared["watch"] = lambda result: run.write("front", {"figure": result.plot().to_json()})
-        solve(request.problem(), request.budget, solver=request.solver, **shared)
+    request = run.request
+    with reporting(run, job) as progress:
+        shared: dict[str, Any] = {"seed": request.seed, "data": run.data, "workers": request.workers}
+        shared |= {"store": run.journal, "progress": progress}
+        if job == "recommend":
+            draw(recommend(request.problem(), request.budget, **shared).probe)
+        else:
+            solve(request.problem(), request.budget, solver=request.solver, watch=draw, **shared)
 
 
 def main(name: str, job: str) -> None:
