@@ -3,6 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 from typer import Argument, Option
@@ -84,7 +85,8 @@ def examples(folder: Annotated[Path, Argument()] = Path("examples")) -> None:
 
 def solvers() -> None:
     """List the solvers."""
+    from advisor.run.plan import summary
     from advisor.solvers import SOLVERS
 
     for name, solver in SOLVERS.items():
-        print(f"{name:11}", (solver.__doc__ or "").strip().splitlines()[0])
+        print(fill(summary(solver), 100, initial_indent=f"{name:11}", subsequent_indent=" " * 11))

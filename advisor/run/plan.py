@@ -29,6 +29,11 @@ def suited(solver: SolverFactory, problem: Problem, budget: int) -> bool:
     return covered and not (needs and find_spec(needs) is None)
 
 
+def summary(solver: SolverFactory) -> str:
+    """How a solver works: the first paragraph of its docstring."""
+    return " ".join((solver.__doc__ or "").split("\n\n")[0].split())
+
+
 @dataclass(frozen=True)
 class Plan:
     """`solver` is a name in `SOLVERS`, or a user's class. `reduce` None leaves it to the advice."""

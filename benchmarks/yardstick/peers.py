@@ -12,6 +12,7 @@ import numpy as np
 import advisor
 from advisor.core.points import Array, nondominated
 from advisor.problems.calibrated import MANY, SIMULATOR, SMOOTH, TIGHT
+from advisor.solvers.blocks.directions import weights
 from benchmarks.yardstick.cases import PARTS, Case, advances
 
 
@@ -31,7 +32,9 @@ class Recorder:
         return advances(F, (G <= 0).all(axis=1))
 
 
-def nsga2(case: Case, budget: int, seed: int, population: int) -> Array:
+def pymoo(case: Case, budget: int, seed: int, population: int = 100, name: str = "NSGA-II") -> Array:
+    from pymoo.algorithms.moo.ctaea import CTAEA
+    from pymoo.algorithms.moo.gde3 import GDE3
     from pymoo.algorithms.moo.nsga2 import NSGA2
     from pymoo.core.problem import Problem
     from pymoo.core.repair import Repair
@@ -55,7 +58,10 @@ def nsga2(case: Case, budget: int, seed: int, population: int) -> Array:
         xl=benchmark.lower - 0.499 * whole,
         xu=benchmark.upper + 0.499 * whole,
     )
-    minimize(problem, NSGA2(pop_size=population, repair=Rounding()), ("n_eval", budget), seed=seed)
+    size = weights(population, benchmark.objectives) if name == "C-TAEA" else population
+    algorithm = {"NSGA-II": NSGA2, "GDE3": GDE3, "C-TAEA": CTAEA}[name](size, repair=Rounding())
+    with warnings.catch_warnings(action="ignore"):
+        minimize(problem, algorithm, ("n_eval", budget), seed=seed)
     return record.advances()
 
 
@@ -89,8 +95,8 @@ def optuna_sampler(case: Case, budget: int, seed: int, name: str) -> Array:
 
 
 PEERS = {
-    "NSGA-II 100": partial(nsga2, population=100),
-    "NSGA-II 20": partial(nsga2, population=20),
+    "NSGA-II 100": pymoo,
+    "NSGA-II 20": partial(pymoo, population=20),
     "Optuna TPE": partial(optuna_sampler, name="TPESampler"),
     "Optuna GP": partial(optuna_sampler, name="GPSampler"),
 }
