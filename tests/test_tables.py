@@ -48,6 +48,7 @@ def history(path, text, encoding="utf-8"):
             "utf-8",
         ),
         (CLEAN + CLEAN.split()[0] + "\n", "utf-8"),
+        (CLEAN.replace("ä", "a\u0308").replace("Cu", "Ｃｕ."), "utf-8"),
     ],
     ids=range(8),
 )

@@ -13,7 +13,7 @@ from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.points import Array, Mask
 from advisor.core.problem import Problem
 from advisor.core.tables import Table, folded
-from advisor.core.variables import Choice, Integer
+from advisor.core.variables import Choice, Integer, Real
 from advisor.run.journal import Journal, is_journal
 from advisor.run.segments import Known, Placed, output_columns
 
@@ -47,9 +47,11 @@ def read_data(problem: Problem, data: Any) -> tuple[Problem, Known]:
     slack = ROUND_OFF * np.maximum(problem.box.high - problem.box.low, np.abs(problem.box.high))
     outside = ((designs < problem.box.low - slack) | (designs > problem.box.high + slack)) & kept[:, None]
     for j in np.flatnonzero(outside.any(axis=0)):
-        kept &= leave_out(outside[:, j] & kept, f"as {list(problem.variables)[j]!r} is outside its range")
+        name, variable = list(problem.variables.items())[j]
+        why = "is outside its range" if isinstance(variable, Real) else "has none of its allowed values"
+        kept &= leave_out(outside[:, j] & kept, f"as {name!r} {why}")
     if len(kept) and not kept.any():
-        raise AdvisorError(notes[-1].replace("left out", "cannot be used, which leaves nothing"))
+        raise AdvisorError(f"{notes[-1]} That leaves no row.")
     designs = np.where(kept[:, None], designs.clip(problem.box.low, problem.box.high), problem.box.low)
 
     outputs = _outputs(problem, table, places, [*places.values(), *flags.values()], notes)

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def cell_text(cell: Any, escaped: bool = False) -> str:
 
 
 def folded(text: str) -> str:
-    return re.sub(r"[\s_]+", " ", text).strip().casefold()
+    return re.sub(r"[\s_]+", " ", normalize("NFKC", text)).strip().removesuffix(".").casefold()
 
 
 @dataclass
