@@ -50,7 +50,7 @@ def history(path, text, encoding="utf-8"):
         (CLEAN + CLEAN.split()[0] + "\n", "utf-8"),
         (CLEAN.replace("ä", "a\u0308").replace("Cu", "Ｃｕ."), "utf-8"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_dialects_give_the_clean_result(text, encoding, tmp_path):
     pd.testing.assert_frame_equal(
