@@ -2,7 +2,7 @@
 
 python -m benchmarks.faithful [TABLE ...] [behaviour] [peers]
 
-The values in faithful.csv are IGD; docs/solvers.md gives their sources. A cell reads "ours / theirs".
+The values in faithful.csv are IGD; docs/faithfulness.md gives their sources. A cell reads "ours / theirs".
 """
 
 import csv

@@ -1,4 +1,4 @@
-"""Prints the yardstick's tables. See docs/surrogate.md."""
+"""Prints the yardstick's tables. See docs/benchmarks.md."""
 
 import argparse
 import tempfile
