@@ -22,7 +22,7 @@ class Landscape(NamedTuple):
     F: Array
     v: Array
 
-    def take(self, rows: NDArray | slice) -> "Landscape":
+    def take(self, rows: NDArray | slice) -> Landscape:
         return Landscape(self.X[rows], self.F[rows], self.v[rows])
 
     def constrained_fronts(self) -> Indices:

@@ -28,7 +28,7 @@ def walk_features(walk: Landscape, size: int) -> dict[str, float]:
         "inf": (c[:, 1:] > c[:, :1]).mean(axis=1),
         "inc": (c[:, 1:] == c[:, :1]).mean(axis=1),
         "lnd": best[:, 1:].mean(axis=1),
-        "nfronts": c.max(axis=1),
+        "nfronts": c.max(axis=1).astype(float),
         "nuhv": np.array([volume(objectives) for objectives in F]),
         "bhv": np.array([volume(objectives[rows]) for objectives, rows in zip(F, best, strict=True)]),
     }

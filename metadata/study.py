@@ -31,7 +31,7 @@ class Study:
     sources: list[str] | None = None
 
     @classmethod
-    def read(cls, path: str | Path) -> "Study":
+    def read(cls, path: str | Path) -> Study:
         """Columns `instances`, `source`, `feature_*` and `algo_*` count, in any case; others are ignored."""
         path = Path(path)
         table = _cells(path)

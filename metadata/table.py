@@ -33,7 +33,7 @@ class Entry:
     format: int = FORMAT
 
     @classmethod
-    def read(cls, path: Path) -> "Entry":
+    def read(cls, path: Path) -> Entry:
         try:
             content = json.loads(read_bytes(path, limits.TABLE_FILE_BYTES))
             if content["format"] > FORMAT:
@@ -59,7 +59,9 @@ class Entry:
                 scores.setdefault(solver, {})[seed] = np.array(
                     [volume, 0 if distance is None else 1 / max(distance, 0.1)]
                 )
-        best = np.max([np.mean(list(runs.values()), axis=0) for runs in scores.values()] or [[0, 0]], axis=0)
+        best = np.max(
+            [np.mean(list(runs.values()), axis=0) for runs in scores.values()] or [np.zeros(2)], axis=0
+        )
         if not best[1]:
             return {}
         share = min(best[0] / TELLING, 1.0) if len(self.extent["ideal"]) <= 3 else float(best[0] > 0)

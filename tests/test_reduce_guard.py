@@ -57,7 +57,7 @@ def test_a_wrong_merge_is_undone_in_time_to_recover_the_front(benchmark):
 
 
 @pytest.mark.parametrize(
-    ("benchmark", "budget"), [(get("dtlz2"), 8000), (convex(3), 8000), (get("dtlz5im"), 900)], ids=str
+    ("benchmark", "budget"), [(get("dtlz2"), 8000), (convex(3), 8000), (get("dtlz5im"), 900)], ids=range(3)
 )
 def test_without_grounds_or_budget_the_run_is_the_solvers_own(benchmark, budget):
     guarded, plain = (run(benchmark, "nsga3", 0, reduce, budget) for reduce in (True, False))

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
+lazy from plotly.graph_objects import Figure
 
 import advisor.featurizers
 import advisor.metadata
@@ -18,13 +19,11 @@ from advisor.selection import sizes
 from advisor.selection.evidence import GOOD
 from advisor.selection.model import Model
 from advisor.solvers import SOLVERS
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from plotly.graph_objects import Figure
-
-    from advisor.api.job import Job
-    from advisor.api.reduce import Reduction
+lazy from advisor.api.findings import failures
+lazy from advisor.api.job import Job
+lazy from advisor.api.reduce import Reduction, probe_redundancy
+lazy from advisor.api.space_plots import landscape_plot, ranking_plot, space_plot
+lazy from advisor.metadata.catalogue import sample_of
 
 SHIPPED_MODEL = Path(advisor.metadata.__file__).parent / "shipped" / "selector.npz"
 MEANINGS = advisor.featurizers.MEANINGS | sizes.MEANINGS
@@ -46,7 +45,7 @@ class Advice:
     solver: the choice. confidence: "low", "medium" or "high". evaluations: what the probe cost.
     """
 
-    def __init__(self, job: "Job", course: Course, measured: dict[str, float], model: Model) -> None:
+    def __init__(self, job: Job, course: Course, measured: dict[str, float], model: Model) -> None:
         ledger = course.ledger
         budget = ledger.budget or ledger.segments[-1].settings["budget"]
         self.problem, self.budget, self.seed, self.model = course.problem, budget, course.seed, model
@@ -67,30 +66,24 @@ class Advice:
         self.probe = Result(course, finished=False)
 
     @cached_property
-    def ranking(self) -> "pd.DataFrame":
+    def ranking(self) -> pd.DataFrame:
         """The solvers meant for this size, best first.
 
         shortfall: the share of the best solver's hypervolume that each is expected to miss, with its
         standard error as `uncertainty`. chance: of coming within 2% of the best.
         """
-        import pandas as pd
-
         verdict = self._verdict
         columns = {"solver": verdict.solvers, "shortfall": verdict.shortfall, "uncertainty": verdict.error}
         return pd.DataFrame(columns | {"chance": verdict.chance})
 
     @cached_property
-    def features(self) -> "pd.Series":
+    def features(self) -> pd.Series:
         """What was measured; docs/features.md explains each."""
-        import pandas as pd
-
         return pd.Series(self._features, dtype=float)
 
     @cached_property
-    def redundancy(self) -> "Reduction":
+    def redundancy(self) -> Reduction:
         """Which objectives seem to say the same. A probe can only suggest it, and drops nothing."""
-        from advisor.api.reduce import probe_redundancy
-
         return probe_redundancy(self._points, self.problem.objectives)
 
     @property
@@ -109,8 +102,6 @@ class Advice:
         return [*self.warnings, *self._observations(), *self._remarks]
 
     def _observations(self) -> Iterator[str]:
-        from advisor.api.findings import failures
-
         yield from failures(self.probe._history)
         if self._points.valid.any() and not self._points.feasible.any():
             yield "No design of the probe is feasible, so the solver has to find the feasible region first."
@@ -158,25 +149,18 @@ class Advice:
         """The choice, the runners-up, what decided it, and how far to trust it."""
         return "\n".join([self.headline(), "", *self.reasons, *self.notes])
 
-    def plot(self, solver: str | None = None) -> "Figure":
+    def plot(self, solver: str | None = None) -> Figure:
         """The problem among known ones, with the region where `solver` (by default the choice) is good."""
-        from advisor.api.space_plots import space_plot
-
         _, space, evidence = self.model.plane(self.budget)
         return space_plot(
             space, evidence.problem.tolist(), solver or self.solver, space.project(self._features)
         )
 
-    def plot_ranking(self) -> "Figure":
-        from advisor.api.space_plots import ranking_plot
-
+    def plot_ranking(self) -> Figure:
         return ranking_plot(self.ranking)
 
-    def plot_landscapes(self) -> "Figure":
+    def plot_landscapes(self) -> Figure:
         """The probe's three landscapes, above those of the most similar benchmark."""
-        from advisor.api.space_plots import landscape_plot
-        from advisor.metadata.catalogue import sample_of
-
         known = ((name, sample_of(name, max(self._points.size, 50))) for name in self.similar)
         other = next(({name: points} for name, points in known if points is not None), {})
         return landscape_plot({"your problem": self._points, **other})

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import moocore
 import numpy as np
+lazy import pandas as pd
 
 from advisor.core.points import Array, Indices
 from advisor.run.ledger import Ledger
 from advisor.run.segments import output_columns
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FLAGS = ("status", "feasible", "on_front", "source", "reason", "folder")
 
@@ -78,9 +76,7 @@ class History:
         ]
         return variables | {name: np.broadcast_to(values[name], len(rows)) for name in names}
 
-    def table(self, rows: Indices) -> "pd.DataFrame":
-        import pandas as pd
-
+    def table(self, rows: Indices) -> pd.DataFrame:
         return pd.DataFrame(self.values(rows), index=rows)
 
     @cached_property
@@ -114,9 +110,7 @@ class History:
             causes[np.isnan(values[name])] = f"{name} is NaN or missing"
         return causes
 
-    def whole(self) -> "pd.DataFrame":
-        import pandas as pd
-
+    def whole(self) -> pd.DataFrame:
         values = self.values(np.arange(len(self.rows)))
         suffix = "_" if any(name.casefold() in FLAGS for name in values) else ""
         return pd.DataFrame(values | {flag + suffix: column for flag, column in self.flags.items()})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from advisor.core.errors import AdvisorError
 from advisor.core.from_pymoo import as_problem
@@ -12,9 +12,8 @@ from advisor.run.keeper import Store
 from advisor.run.ledger import Calls
 from advisor.run.plan import Plan
 from advisor.run.segments import Known, Segment
-
-if TYPE_CHECKING:
-    from advisor.api.advice import Advice
+lazy from advisor.api.advice import Advice, load_model
+lazy from advisor.api.data import read_data
 
 
 @dataclass
@@ -34,13 +33,11 @@ class Job:
     @classmethod
     def of(
         cls, given: Any, budget: Any, seed: int | None, data: Any, batch: int | None, store: Store, model: Any
-    ) -> "Job":
+    ) -> Job:
         """`given` is a problem in any form, or an Advice, whose job the other arguments amend."""
         earlier: Job | None = getattr(given, "_job", None)
         problem, known = (earlier.problem, earlier.known) if earlier else (as_problem(given), None)
         if data is not None:
-            from advisor.api.data import read_data
-
             problem, known = read_data(problem, data)
         if budget is None and earlier is None:
             raise AdvisorError("Give a budget: the number of evaluations that you can afford.")
@@ -68,15 +65,13 @@ class Job:
             past=self.past,
         )
 
-    def advise(self, course: Course) -> "Calls[Advice]":
-        from advisor.api.advice import Advice, load_model
-
+    def advise(self, course: Course) -> Calls[Advice]:
         model = load_model(self.model)
         yield from course.start()
         features = yield from course.probe()
         return Advice(self, course, features, model)
 
-    def solve(self, course: Course, plan: Plan, advised: "list[Advice]") -> Calls[None]:
+    def solve(self, course: Course, plan: Plan, advised: list[Advice]) -> Calls[None]:
         """The advice, where there is any, is put in `advised` as soon as it is known."""
         if plan.solver is None and (course.ledger.budget or course.latest("probe")):
             advised.append((yield from self.advise(course)))

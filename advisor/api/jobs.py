@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from advisor.api.job import Job
 from advisor.api.result import Result
@@ -14,9 +14,8 @@ from advisor.run.keeper import Store
 from advisor.run.ledger import Calls, Progress
 from advisor.run.plan import Plan
 from advisor.run.workers import Workers
-
-if TYPE_CHECKING:
-    from advisor.api.advice import Advice
+lazy from advisor.api.advice import Advice
+lazy from advisor.core.progress import progress_bar
 
 
 def recommend(
@@ -30,7 +29,7 @@ def recommend(
     store: Store = None,
     model: str | Path | None = None,
     progress: bool | Progress = False,
-) -> "Advice":
+) -> Advice:
     """Spend about a tenth of `budget` on a probe, and say which solver suits the rest.
 
     `solve(advice)` goes on from the probe. The arguments are those of `solve`.
@@ -99,8 +98,6 @@ def _running(job: Job, workers: Any, progress: bool | Progress) -> Iterator[tupl
         job.problem.require_function()
     with Workers(workers) as pool, job.open(pool.count) as course:
         if progress is True:
-            from advisor.core.progress import progress_bar
-
             progress = pool.enter_context(progress_bar("evaluations"))
         course.ledger.progress = progress or None
         yield course, pool

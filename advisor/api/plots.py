@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from html import escape
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+lazy import pandas as pd
 
 from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.indicators import hypervolume
 from advisor.core.points import Indices, nondominated
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from advisor.api.history import History
-    from advisor.api.result import Result
-    from advisor.core.problem import Problem
+lazy from advisor.api.history import History
+lazy from advisor.api.result import Result
+lazy from advisor.core.problem import Problem
 
 BLUE, ORANGE, GREY, RED = "#2f6fde", "#f08c00", "#9aa3ad", "#d9776f"
 MOST_DRAWN = 1500  # points of a front
@@ -39,7 +36,7 @@ def blank(height: int = 500) -> go.Figure:
 
 
 def front_plot(
-    history: "History",
+    history: History,
     columns: Sequence[str] | None,
     shown: Indices,
     marked: int | None,
@@ -96,7 +93,7 @@ def front_plot(
     return figure
 
 
-def comparison_plot(results: "Sequence[Result]") -> go.Figure:
+def comparison_plot(results: Sequence[Result]) -> go.Figure:
     """The fronts in their first two objectives, each with its hypervolume as a share of the best one's."""
     problem, fronts = results[0].problem, [result.F * result.problem.signs for result in results]
     if any(result.problem.objectives != problem.objectives for result in results):
@@ -113,13 +110,13 @@ def comparison_plot(results: "Sequence[Result]") -> go.Figure:
     return figure.update_layout(xaxis_title=_title(problem, names[0]), yaxis_title=_title(problem, names[1]))
 
 
-def _title(problem: "Problem", name: str) -> str:
+def _title(problem: Problem, name: str) -> str:
     if name not in problem.objectives:
         return text(name)
     return f"{text(name)} ({'min' if problem.signs[problem.objectives.index(name)] > 0 else 'max'})"
 
 
-def _parallel(table: "pd.DataFrame", titles: list[str]) -> go.Figure:
+def _parallel(table: pd.DataFrame, titles: list[str]) -> go.Figure:
     axes = []
     for (_, column), title in zip(table.items(), titles, strict=True):
         axes.append({"label": title, "values": column})
@@ -133,7 +130,7 @@ def _parallel(table: "pd.DataFrame", titles: list[str]) -> go.Figure:
     return figure.update_layout(margin={"t": 110 if len(axes) > 8 else 70, "l": 80, "r": 80})
 
 
-def _scatter(table: "pd.DataFrame", names: list[str], label: str, marker: dict[str, Any]) -> Any:
+def _scatter(table: pd.DataFrame, names: list[str], label: str, marker: dict[str, Any]) -> Any:
     shown = list(dict.fromkeys([*names, *table.columns]))[:MOST_HOVERED]
     cells = [
         [f"{text(n)}: {f'{v:.5g}' if isinstance(v, float) else text(v)}" for v in table[n]] for n in shown

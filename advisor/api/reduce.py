@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from plotly.graph_objects import Figure
 
 from advisor.core import limits
 from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.points import Array, Indices, Mask, Points
 from advisor.featurizers.redundancy import AGREEMENT, METHODS, best_rows
 from advisor.reduction.table import LEAST_ROWS, Analysis, front_rows
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from plotly.graph_objects import Figure
+lazy from advisor.api.reduce_plot import redundancy_figure
+lazy from advisor.core.tables import Table
 
 CONFLICT = -0.3  # the rank correlation below which two objectives are said to conflict
 MOST_LISTED = 8
@@ -98,10 +98,8 @@ class Reduction:
             verdict = "Unconfirmed: these rows can only suggest, so every objective is kept."
         return "\n".join([verdict, *self._together(), *self._conflicts(), *self._flat(), *self._basis])
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The rank correlations, and each row of the front as a line across the objectives."""
-        from advisor.api.reduce_plot import redundancy_figure
-
         return redundancy_figure(self._analysis, self._labels(), self.explain().partition("\n")[0])
 
     def __str__(self) -> str:
@@ -208,11 +206,7 @@ def _constant(F: Array) -> Mask:
     return (F[:1] == F).all(axis=0) & (len(F) > 1)
 
 
-def _table(source: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    from advisor.core.tables import Table
-
+def _table(source: Any) -> pd.DataFrame:
     if isinstance(source, str | PathLike):
         file = Table.read(Path(source))
         columns = file.numeric_columns()
@@ -227,7 +221,7 @@ def _table(source: Any) -> "pd.DataFrame":
         return table
     try:
         values = np.asarray(source, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = np.zeros(0)
     if values.ndim != 2:
         raise AdvisorError(
@@ -236,7 +230,7 @@ def _table(source: Any) -> "pd.DataFrame":
     return pd.DataFrame(values)
 
 
-def _columns(given: Columns, table: "pd.DataFrame", argument: str) -> list[Any]:
+def _columns(given: Columns, table: pd.DataFrame, argument: str) -> list[Any]:
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for name in names:
         if isinstance(name, bool | np.bool_) or not isinstance(name, Hashable) or name not in table.columns:
@@ -245,7 +239,7 @@ def _columns(given: Columns, table: "pd.DataFrame", argument: str) -> list[Any]:
     return names
 
 
-def _objectives(table: "pd.DataFrame", rising: list[Any], minimize: Columns | None) -> list[Any]:
+def _objectives(table: pd.DataFrame, rising: list[Any], minimize: Columns | None) -> list[Any]:
     numeric = list(table.select_dtypes("number", exclude="timedelta"))
     if minimize is None:
         falling = [n for n in numeric if n not in rising and n != "feasible" and table[n].notna().any()]
@@ -263,7 +257,7 @@ def _objectives(table: "pd.DataFrame", rising: list[Any], minimize: Columns | No
     return names
 
 
-def _feasible(table: "pd.DataFrame") -> Mask:
+def _feasible(table: pd.DataFrame) -> Mask:
     if "feasible" not in table:
         return np.ones(len(table), dtype=bool)
     return ~table["feasible"].astype(str).str.lower().isin(["false", "0", "0.0", "no"]).to_numpy()

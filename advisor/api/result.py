@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from plotly.graph_objects import Figure
 
 from advisor.api import findings
 from advisor.api.choosing import Weights, binding, choose, within
@@ -14,12 +16,9 @@ from advisor.core.constraints import violations
 from advisor.core.errors import AdvisorError
 from advisor.core.points import Array, Points
 from advisor.run.course import Course
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from plotly.graph_objects import Figure
-
-    from advisor.api.advice import Advice
+lazy from advisor.api.advice import Advice
+lazy from advisor.api.plots import comparison_plot, front_plot
+lazy from advisor.api.saving import save
 
 SHOWN_ROWS = 10
 LEAST_FOR_A_TREND = 20
@@ -33,7 +32,7 @@ class Result:
     objective_groups: lists of objectives that were confirmed as one; singletons otherwise.
     """
 
-    def __init__(self, course: Course, advice: "Advice | None" = None, finished: bool = True) -> None:
+    def __init__(self, course: Course, advice: Advice | None = None, finished: bool = True) -> None:
         ledger, solved = course.ledger, [s for s in course.ledger.segments if "solver" in s.settings]
         self.problem, self.advice, self.seed = course.problem, advice, course.seed
         self.solver: str | None = solved[-1].settings["solver"] if solved else getattr(advice, "solver", None)
@@ -46,17 +45,17 @@ class Result:
         self._remarks = [*course.known.notes, *getattr(course.solver, "notes", ()), *ledger.keeper.notes]
 
     @cached_property
-    def front(self) -> "pd.DataFrame":
+    def front(self) -> pd.DataFrame:
         """The feasible designs that no other evaluated design beats."""
         return self._history.table(self._history.front)
 
     @cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """Every row of your data and every call, with status, feasible, on_front, source and reason."""
         return self._history.whole()
 
     @cached_property
-    def population(self) -> "pd.DataFrame":
+    def population(self) -> pd.DataFrame:
         """The designs that the solver held at its end."""
         return self._history.table(self._population)
 
@@ -85,15 +84,13 @@ class Result:
         return bool(len(self._history.front)) and findings.improvement(self._history) > findings.IMPROVING
 
     @property
-    def closest(self) -> "pd.Series | None":
+    def closest(self) -> pd.Series | None:
         """Where nothing is feasible, the design that came nearest."""
-        import pandas as pd
-
         return None if self._shortfall is None else pd.Series(self._shortfall[2] | {"feasible": False})
 
     def pick(
         self, where: str | Sequence[str] = (), *, weights: Weights | None = None, best: str | None = None
-    ) -> "pd.Series":
+    ) -> pd.Series:
         """One design: at the knee of the front, by `weights`, or the `best` in one objective.
 
         `where` holds limits such as "mass <= 0.3". Weights are free of units, as each objective is
@@ -101,7 +98,7 @@ class Result:
         """
         return self.design(choose(self._history, where, weights, best))
 
-    def design(self, row: int) -> "pd.Series":
+    def design(self, row: int) -> pd.Series:
         """One row of the history, as `pick` gives it."""
         if not 0 <= row < self.points.size:
             raise AdvisorError(f"The history has the rows 0 to {self.points.size - 1}, not {row}.")
@@ -111,7 +108,7 @@ class Result:
         design.attrs["binding"] = binding(self._history, row)
         return design
 
-    def within(self, where: str | Sequence[str]) -> "pd.DataFrame":
+    def within(self, where: str | Sequence[str]) -> pd.DataFrame:
         """The part of the front that meets these limits."""
         return self.front.loc[within(self._history, self._history.front, where)]
 
@@ -122,28 +119,22 @@ class Result:
         where: str | Sequence[str] = (),
         mark: int | None = None,
         parallel: bool | None = None,
-    ) -> "Figure":
+    ) -> Figure:
         """The front as a plotly figure: a scatter plot, or parallel coordinates from four columns on.
 
         It shows the objectives unless `columns` are named, and marks the balanced pick or the row `mark`.
         """
-        from advisor.api.plots import front_plot
-
         shown = within(self._history, self._history.front, where)
         if mark is None and len(shown):
             mark = choose(self._history, where, None, None)
         return front_plot(self._history, columns, shown, mark, parallel)
 
-    def compare(self, *others: "Result") -> "Figure":
+    def compare(self, *others: Result) -> Figure:
         """This front and others of the same problem in one figure, with their hypervolumes."""
-        from advisor.api.plots import comparison_plot
-
         return comparison_plot([self, *others])
 
     def save(self, path: str | Path) -> None:
         """Write the history as .csv or .xlsx, which `data=` reads back, or a report as .html."""
-        from advisor.api.saving import save
-
         save(self, Path(path).expanduser())
 
     @cached_property

@@ -3,17 +3,16 @@
 import re
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy from xlsxwriter import Workbook
 
 from advisor.core import limits
 from advisor.core.errors import AdvisorError
 from advisor.core.files import replacing
 from advisor.core.tables import FORMULA_START
-
-if TYPE_CHECKING:
-    from advisor.api.result import Result
+lazy from advisor.api.result import Result
 
 TABLES = (".csv", ".xlsx")
 REPORTS = (*TABLES, ".html")
@@ -37,7 +36,7 @@ def check_destination(path: Path, suffixes: tuple[str, ...]) -> None:
         raise AdvisorError(f"{path.name} must end in {' or '.join(suffixes)}.")
 
 
-def save(result: "Result", path: Path) -> None:
+def save(result: Result, path: Path) -> None:
     check_destination(path, REPORTS)
     if path.suffix.lower() == ".html":
         with replacing(path) as draft:
@@ -75,8 +74,6 @@ class _Exact(float):
 
 
 def _write_workbook(path: Path, sheets: dict[str, pd.DataFrame]) -> None:
-    from xlsxwriter import Workbook
-
     for table in sheets.values():
         limits.check(len(table), EXCEL_ROWS, "The table for Excel (CSV has no limit)", "rows")
         limits.check(table.shape[1], EXCEL_COLUMNS, "The table for Excel (CSV has no limit)", "columns")
@@ -98,7 +95,7 @@ def _write_workbook(path: Path, sheets: dict[str, pd.DataFrame]) -> None:
                         sheet.write_string(i, j, str(cell))
 
 
-def report(result: "Result") -> str:
+def report(result: Result) -> str:
     def table(frame: pd.DataFrame) -> str:
         return f'<div class="scroll">{frame.to_html(float_format="{:.6g}".format, na_rep="")}</div>'
 

@@ -1,27 +1,23 @@
 """Plotly figures of advice: the ranking, the instance space and the landscapes."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import qualitative
 from plotly.subplots import make_subplots
+lazy import pandas as pd
 
 from advisor.api.plots import BLUE, GREY, ORANGE, RED, blank, text
 from advisor.core.errors import AdvisorError
 from advisor.core.points import Array, Points
 from advisor.featurizers.landscape import fronts, normalised
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from advisor.selection.instance_space import InstanceSpace
+lazy from advisor.selection.instance_space import InstanceSpace
 
 RANKED, MOST_DRAWN = 8, 300
 
 
-def ranking_plot(ranking: "pd.DataFrame") -> go.Figure:
+def ranking_plot(ranking: pd.DataFrame) -> go.Figure:
     top = ranking.head(RANKED)
     figure = blank(height=120 + 30 * len(top)).add_bar(
         x=top["shortfall"],
@@ -40,7 +36,7 @@ def ranking_plot(ranking: "pd.DataFrame") -> go.Figure:
 
 
 def space_plot(
-    space: "InstanceSpace", names: Sequence[str], solver: str, own: Array | None = None
+    space: InstanceSpace, names: Sequence[str], solver: str, own: Array | None = None
 ) -> go.Figure:
     """Known problems, by whether `solver` is good on them, and its footprint."""
     figure = _plane(space)
@@ -69,7 +65,7 @@ def space_plot(
 
 
 def coloured_space_plot(
-    space: "InstanceSpace", names: Sequence[str], values: "Array | Sequence[str]"
+    space: InstanceSpace, names: Sequence[str], values: Array | Sequence[str]
 ) -> go.Figure:
     """Known problems by a feature's value, or by a label such as their suite."""
     figure, column = _plane(space), np.asarray(values)
@@ -82,7 +78,7 @@ def coloured_space_plot(
     return figure
 
 
-def _plane(space: "InstanceSpace") -> go.Figure:
+def _plane(space: InstanceSpace) -> go.Figure:
     axes = {
         f"{axis}axis": {"title": f"z{i}", "zeroline": False, "showgrid": False}
         for i, axis in enumerate("xy", 1)
@@ -92,9 +88,9 @@ def _plane(space: "InstanceSpace") -> go.Figure:
 
 def _add_points(
     figure: go.Figure,
-    space: "InstanceSpace",
+    space: InstanceSpace,
     names: Sequence[str],
-    rows: "np.ndarray",
+    rows: np.ndarray,
     label: str,
     marker: Mapping[str, object],
 ) -> None:

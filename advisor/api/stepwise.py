@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,7 @@ from advisor.run.keeper import Store
 from advisor.run.ledger import Batch
 from advisor.run.plan import Plan
 from advisor.run.unseen import unseen_designs
-
-if TYPE_CHECKING:
-    from advisor.api.advice import Advice
+lazy from advisor.api.advice import Advice
 
 
 class Run:

@@ -2,14 +2,22 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from advisor.cli.options import Workers, check_outputs, parsed, solver_named
-
-if TYPE_CHECKING:
-    from advisor.selection.evidence import Evidence
+lazy from advisor.core.errors import AdvisorError
+lazy from advisor.metadata import build as building
+lazy from advisor.metadata import pretrain as pretraining
+lazy from advisor.metadata import train as training
+lazy from advisor.metadata.catalogue import Case, catalogue
+lazy from advisor.metadata.study import Study
+lazy from advisor.metadata.table import SHIPPED, read_evidence
+lazy from advisor.run.plan import Plan
+lazy from advisor.selection.evidence import Evidence
+lazy from advisor.selection.instance_space import Goal
+lazy from advisor.solvers import SOLVERS
 
 app = Typer(
     help="Measure solvers, retrain the selector, and report on it.",
@@ -36,15 +44,15 @@ def build(
     workers: Workers = "1",
 ) -> None:
     """Run solvers on problems at several budgets. After an interruption, the same command resumes."""
-    from advisor.metadata.build import BUDGETS, build
-    from advisor.metadata.catalogue import Case, catalogue
-    from advisor.run.plan import Plan
-    from advisor.solvers import SOLVERS
-
     plans = [Plan(solver_named(name)) for name in solver or SOLVERS]
     cases = [*catalogue(problems), *(Case(path.absolute()) for path in problem or ())]
-    failures = build(
-        table, cases, {plan.name: plan.factory for plan in plans}, budget or BUDGETS, seeds, parsed(workers)
+    failures = building.build(
+        table,
+        cases,
+        {plan.name: plan.factory for plan in plans},
+        budget or building.BUDGETS,
+        seeds,
+        parsed(workers),
     )
     if failures:
         print(*failures, sep="\n", file=sys.stderr)
@@ -56,10 +64,8 @@ def train(
     table: Added = None, out: Annotated[Path, Option(help="For --model and model=.")] = Path("model.npz")
 ) -> None:
     """Fit a selector, and say how it does on problems held out."""
-    from advisor.metadata.train import train
-
     check_outputs([out], (".npz",))
-    model, validation = train(_evidence(table))
+    model, validation = training.train(_evidence(table))
     model.save(out)
     print(validation.to_string(), f"Wrote {out}, which chooses by the {model.selector.method}.", sep="\n")
 
@@ -78,18 +84,14 @@ def report(
     epsilon: Annotated[float, Option(help="Of a MATILDA file: the limit of a good performance.")] = 0.2,
 ) -> None:
     """Write one page with the instance space, the footprints and the selector's validation."""
-    from advisor.metadata.study import Study
-    from advisor.metadata.train import report, study
-    from advisor.selection.instance_space import Goal
-
     if table is not None and not table.is_dir():
         check_outputs([out], (".html",), table)
         Study.read(table).report(out, Goal(maximize=maximize, relative=relative, epsilon=epsilon))
     elif out.suffix.lower() == ".csv":
-        study(_evidence(table), budget).write(out)
+        training.study(_evidence(table), budget).write(out)
     else:
         check_outputs([out], (".html", ".csv"))
-        for title, validation in report(_evidence(table), budget, out).items():
+        for title, validation in training.report(_evidence(table), budget, out).items():
             print(title, validation.to_string(), sep="\n", end="\n\n")
     print(f"Wrote {out}.")
 
@@ -102,15 +104,10 @@ def pretrain(
     device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
 ) -> None:
     """Train the population model of ppm-nsga2. After an interruption, the same command resumes."""
-    from advisor.metadata.pretrain import pretrain
-
-    pretrain(out, seed=seed, device=device, **({"steps": steps} if steps else {}))
+    pretraining.pretrain(out, seed=seed, device=device, **({"steps": steps} if steps else {}))
 
 
-def _evidence(table: Path | None) -> "Evidence":
-    from advisor.core.errors import AdvisorError
-    from advisor.metadata.table import SHIPPED, read_evidence
-
+def _evidence(table: Path | None) -> Evidence:
     if table is not None and not any(table.glob("*.json")):
         raise AdvisorError(f"{table} holds no metadata table; make one with advisor metadata build.")
     return read_evidence([SHIPPED, table] if table else [SHIPPED])

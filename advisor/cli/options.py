@@ -7,6 +7,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from advisor.core.errors import AdvisorError
+lazy from advisor.api.saving import check_destination
+lazy from advisor.core.files import check_writable
+lazy from advisor.core.problem_file import imported
 
 ProblemFile = Annotated[Path, Argument(metavar="PROBLEM.toml", help="Variables, objectives and constraints.")]
 Budget = Annotated[int, Option(help="The most evaluations to make, the probe's included.")]
@@ -28,16 +31,11 @@ def parsed(text: str) -> Any:
 
 def solver_named(reference: str) -> Any:
     """A name in SOLVERS, or the class that 'file.py:Class' refers to."""
-    from advisor.core.problem_file import imported
-
     return imported(reference, Path.cwd())[0] if ".py:" in reference else reference.lower()
 
 
 def check_outputs(paths: list[Path], suffixes: tuple[str, ...], *inputs: Path | None) -> None:
     """Refuse now what could not be written after hours of work, or would replace an input."""
-    from advisor.api.saving import check_destination
-    from advisor.core.files import check_writable
-
     for path in paths:
         check_destination(path, suffixes)
         if any(other and other.resolve() == path.resolve() for other in inputs):

@@ -15,6 +15,9 @@ from advisor.cli import options as shared
 from advisor.cli.options import Batch, Budget, Data, ModelFile, ProblemFile, Seed, Store, Workers
 from advisor.core.errors import AdvisorError
 from advisor.core.files import data_folder, new_run_name, replacing
+lazy from advisor.api import jobs
+lazy from advisor.api.saving import REPORTS, TABLES, write_table
+lazy from advisor.core.problem import Problem
 
 RANKED = 8
 
@@ -31,14 +34,10 @@ def recommend(
     out: Annotated[Path | None, Option(help="Write the ranking as .csv or .xlsx.")] = None,
 ) -> None:
     """Probe the problem, and say which solver suits it and why."""
-    from advisor.api.jobs import recommend
-    from advisor.api.saving import TABLES, write_table
-    from advisor.core.problem import Problem
-
     loaded, settings = Problem.load(problem), {"seed": seed, "data": data, "batch": batch, "model": model}
     shared.check_outputs([out] if out else [], TABLES, data, store)
     with _journal(store, problem, ["recommend", loaded.definition(), budget, settings]) as store:
-        advice = recommend(
+        advice = jobs.recommend(
             loaded,
             budget,
             seed=seed,
@@ -85,10 +84,6 @@ def solve(
     model: ModelFile = None,
 ) -> None:
     """Find the Pareto front. After an interruption, the same command resumes."""
-    from advisor.api.jobs import solve
-    from advisor.api.saving import REPORTS
-    from advisor.core.problem import Problem
-
     loaded = Problem.load(problem)
     shared.check_outputs(out or [], REPORTS, data, store)
     settings: dict[str, Any] = {"seed": seed, "data": data, "batch": batch, "reduce": reduce, "model": model}
@@ -99,7 +94,7 @@ def solve(
     }
     with _journal(store, problem, ["solve", loaded.definition(), budget, solver, settings]) as store:
         chosen = solver and shared.solver_named(solver)
-        result = solve(
+        result = jobs.solve(
             loaded,
             budget,
             solver=chosen,

@@ -11,6 +11,14 @@ from typer import Argument, Option
 from advisor.cli.options import Data, ProblemFile, Seed, check_outputs
 from advisor.core.errors import AdvisorError
 from advisor.core.files import examples_folder, replacing
+lazy from advisor.api import stepwise
+lazy from advisor.api.jobs import solve
+lazy from advisor.api.reduce import reduce_objectives
+lazy from advisor.api.saving import TABLES, csv_text, write_table
+lazy from advisor.core.problem import Problem
+lazy from advisor.dashboard.launch import launch
+lazy from advisor.run.plan import summary
+lazy from advisor.solvers import SOLVERS
 
 Names = list[str] | None
 
@@ -23,14 +31,9 @@ def suggest(
     out: Annotated[Path | None, Option(help="Write them as .csv or .xlsx instead of printing CSV.")] = None,
 ) -> None:
     """Propose the next designs to try by hand, from a table of results."""
-    from advisor.api.jobs import solve
-    from advisor.api.saving import TABLES, csv_text, write_table
-    from advisor.api.stepwise import suggest
-    from advisor.core.problem import Problem
-
     loaded = Problem.load(problem)
     check_outputs([out] if out else [], TABLES, data)
-    designs = suggest(loaded, data, count, seed=seed)
+    designs = stepwise.suggest(loaded, data, count, seed=seed)
     if data and len(front := solve(loaded, 0, data=data).front):
         print(f"The best designs so far:\n{front.to_string(index=False, max_rows=20)}\n", file=sys.stderr)
     for note in designs.attrs["notes"]:
@@ -50,8 +53,6 @@ def reduce(
     out: Annotated[Path | None, Option(help="Write a plot as .html.")] = None,
 ) -> None:
     """Say which objectives in a table of results are redundant."""
-    from advisor.api.reduce import reduce_objectives
-
     check_outputs([out] if out else [], (".html",), table)
     given = {"minimize": minimize, "maximize": maximize, "method": method}
     reduction = reduce_objectives(table, **{name: value for name, value in given.items() if value})  # type: ignore[arg-type]
@@ -69,8 +70,6 @@ def dashboard(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
 ) -> None:
     """Open the dashboard, on this computer alone."""
-    from advisor.dashboard.launch import launch
-
     launch(problem, port, browser)
 
 
@@ -85,8 +84,5 @@ def examples(folder: Annotated[Path, Argument()] = Path("examples")) -> None:
 
 def solvers() -> None:
     """List the solvers."""
-    from advisor.run.plan import summary
-    from advisor.solvers import SOLVERS
-
     for name, solver in SOLVERS.items():
         print(fill(summary(solver), 100, initial_indent=f"{name:11}", subsequent_indent=" " * 11))

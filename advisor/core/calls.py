@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     seconds: float = 0.0
 
     @classmethod
-    def failed(cls, count: int, error: str, mistake: bool = False) -> "Outcome":
+    def failed(cls, count: int, error: str, mistake: bool = False) -> Outcome:
         return cls((), np.empty((count, 0)), error[:REASON_CHARACTERS], mistake)
 
 
@@ -153,7 +153,7 @@ def named_numbers(returned: Any, count: int) -> tuple[tuple[str, ...], Array]:
         elif not np.iscomplexobj(value):
             try:
                 columns[str(name)] = np.broadcast_to(np.asarray(value, dtype=float).ravel(), count).tolist()
-            except (TypeError, ValueError, OverflowError):
+            except TypeError, ValueError, OverflowError:
                 continue  # text, or a whole curve; the ledger names it if the problem needs it
         else:  # a negative number to a fractional power, in plain Python
             columns[str(name)] = [np.nan] * count
@@ -163,7 +163,7 @@ def named_numbers(returned: Any, count: int) -> tuple[tuple[str, ...], Array]:
 def _matrix(returned: Any, name: str, count: int) -> Array:
     try:
         matrix = np.asarray(returned, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise BadReturn(f"the function's {name} is not an array of numbers") from None
     if matrix.ndim == 1 and (count == 1 or len(matrix) == count):
         return matrix.reshape(count, -1)
@@ -186,7 +186,7 @@ def source_digest(function: Any) -> str:
         function = type(function)
     try:
         code = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
-    except (OSError, TypeError, SyntaxError):  # typed at a prompt, compiled, or a lambda within a line
+    except OSError, TypeError, SyntaxError:  # typed at a prompt, compiled, or a lambda within a line
         compiled = getattr(function, "__code__", None)
         constants = [c for c in compiled.co_consts if isinstance(c, int | float | str)] if compiled else []
         code = repr((function.__name__, compiled and (compiled.co_code, compiled.co_names), constants))

@@ -16,6 +16,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+lazy import psutil
+
 from advisor.core.box import Box
 from advisor.core.calls import REASON_CHARACTERS, Caller, Outcome, named_numbers
 from advisor.core.errors import AdvisorError, did_you_mean
@@ -229,8 +231,6 @@ def _tail(path: Path) -> str:
 
 def end_process_tree(pid: int, running: bool = True) -> None:
     """Kill a process that leads a session, with its descendants, also those that left its group."""
-    import psutil
-
     family = []
     if running:
         with suppress(psutil.Error):

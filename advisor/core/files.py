@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
+lazy from charset_normalizer import from_bytes
+lazy from platformdirs import user_data_path
+
 from advisor.core import limits
 from advisor.core.errors import AdvisorError
 
@@ -20,8 +23,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    from charset_normalizer import from_bytes
-
     text = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise AdvisorError(f"{path.name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
@@ -61,6 +62,4 @@ def examples_folder() -> Path:
 
 def data_folder() -> Path:
     """Where journals and call folders go when the user names no place."""
-    from platformdirs import user_data_path
-
     return Path(os.environ.get("ADVISOR_HOME") or user_data_path("cmop-advisor", appauthor=False)).absolute()

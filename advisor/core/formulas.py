@@ -65,7 +65,7 @@ class Formula:
         limits.check(len(text), limits.FORMULA_CHARACTERS, f"The formula {self._short()}", "characters")
         try:
             self.tree = ast.parse(_TOKEN.sub(self._respell, self.text), mode="eval").body
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise self.error("has too many terms; split it into several formulas") from None
         except (SyntaxError, ValueError) as error:
             lone_equals = re.search(r"(?<![<>=!])=(?!=)", self.text)

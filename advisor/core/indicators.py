@@ -2,6 +2,7 @@
 
 import moocore
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from advisor.core.points import Array
 
@@ -36,7 +37,5 @@ def estimated_volume(Z: Array, rays: int) -> float:
 
 def igd(F: Array, front: Array) -> float:
     """The mean distance from each point of `front` to the nearest finite row of F."""
-    from scipy.spatial import KDTree
-
     F = F[np.isfinite(F).all(axis=1)]
     return float(KDTree(F).query(front)[0].mean()) if len(F) else np.inf

@@ -37,10 +37,10 @@ class Points(NamedTuple):
     def feasible(self) -> Mask:
         return self.valid & (self.G <= 0).all(axis=1)
 
-    def take(self, rows: NDArray[Any] | slice) -> "Points":
+    def take(self, rows: NDArray[Any] | slice) -> Points:
         return Points(self.X[rows], self.F[rows], self.G[rows])
 
-    def join(self, *others: "Points") -> "Points":
+    def join(self, *others: Points) -> Points:
         return Points(*(np.concatenate(parts) for parts in zip(self, *others, strict=True)))
 
     def front(self) -> Indices:

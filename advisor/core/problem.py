@@ -17,6 +17,7 @@ from advisor.core.errors import AdvisorError, did_you_mean
 from advisor.core.formulas import Formula
 from advisor.core.points import Array, Mask
 from advisor.core.variables import Choice, Integer, Real, as_variable, is_number
+lazy from advisor.core.problem_file import read_problem_file
 
 CONSTANTS = {"pi": np.pi}
 Names = str | Sequence[str]
@@ -72,7 +73,7 @@ class Problem:
         equalities: int = 0,
         integers: Iterable[int] = (),
         tolerance: float = 1e-4,
-    ) -> "Problem":
+    ) -> Problem:
         """`f(X)` gives F or (F, G), one row for each row of X; minimise F, feasible where G <= 0.
 
         Names are x1, x2, ..., f1, ... and g1, .... The last `equalities` columns of G must be 0
@@ -85,7 +86,7 @@ class Problem:
             low, high = np.broadcast_arrays(
                 *(np.atleast_1d(np.asarray(b, dtype=float)) for b in (lower, upper))
             )
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise AdvisorError("lower and upper must be lists of numbers of the same length.") from None
         whole = set(integers)
         variables = {
@@ -96,10 +97,8 @@ class Problem:
         return problem.shaped(array_names(objectives, constraints, equalities)) if objectives else problem
 
     @classmethod
-    def load(cls, path: str | Path) -> "Problem":
+    def load(cls, path: str | Path) -> Problem:
         """Read a TOML file. It may name a function or a command, which will be run as you."""
-        from advisor.core.problem_file import read_problem_file
-
         arguments, digest = read_problem_file(Path(path))
         problem = cls(**arguments)
         problem._code = digest
@@ -108,7 +107,7 @@ class Problem:
     @classmethod
     def unshaped(
         cls, function: Any, caller: Caller, variables: Mapping[str, Any], tolerance: float
-    ) -> "Problem":
+    ) -> Problem:
         """A problem on arrays whose objectives and constraints are not known yet."""
         problem = cls.__new__(cls)
         problem._set_variables(variables, tolerance)
@@ -116,7 +115,7 @@ class Problem:
         problem._set_goals(None, [], (), {})
         return problem
 
-    def shaped(self, outputs: Sequence[str]) -> "Problem":
+    def shaped(self, outputs: Sequence[str]) -> Problem:
         """This problem on arrays, now that its outputs f1, ..., g1, ... and h1, ... are known."""
         problem = copy(self)
         relations = {"g": "<=", "h": "=="}

@@ -58,7 +58,7 @@ class Task:
         """
         return G[:, self.inequalities : self.inequalities + self.equalities] + 1.0
 
-    def resumed(self, history: Points) -> "Task":
+    def resumed(self, history: Points) -> Task:
         """The task for a solver that takes over now, starting from `history`."""
         return replace(self, history=history, budget=self.left())
 
@@ -83,7 +83,7 @@ class Solver(Protocol):
 
 
 SolverFactory = Callable[..., Solver]
-Steps = Generator[Array, Points, None]
+Steps = Generator[Array, Points]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Space:
     origin: Array
 
     @classmethod
-    def cube(cls, size: int) -> "Space":
+    def cube(cls, size: int) -> Space:
         """Real variables in [0, 1]."""
         return cls(np.zeros(size, dtype=np.int64), np.zeros(size, dtype=bool), np.zeros(size))
 

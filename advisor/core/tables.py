@@ -14,6 +14,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from advisor.core import limits
 from advisor.core.errors import AdvisorError, did_you_mean
@@ -53,7 +54,7 @@ class Table:
     escaped: bool = False  # see FORMULA_START
 
     @classmethod
-    def read(cls, source: Any, wanted: Sequence[str] = ()) -> "Table":
+    def read(cls, source: Any, wanted: Sequence[str] = ()) -> Table:
         """The first table with the `wanted` columns; without any, the first with numbers under a header."""
         if isinstance(source, pd.DataFrame):
             levels = [name for name in source.index.names if name in wanted and name not in source.columns]
@@ -120,7 +121,7 @@ class Table:
         try:  # plain numbers, unless each could also be a whole number with a point between thousands
             if not all(_THOUSANDS.fullmatch(c) for c in cells if isinstance(c, str) and "." in c):
                 return np.array([np.nan if cell == "" else float(cell) for cell in cells])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         read = [readings(cell) for cell in cells]
         marks = certain_marks(read) or self._marks
@@ -205,8 +206,6 @@ def _rows(sheet: Iterator[list[Any]], count: int | None, path: Path) -> Rows:
 
 
 def _workbook(path: Path) -> list[Rows]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     data = io.BytesIO(read_bytes(path, limits.TABLE_FILE_BYTES))
     try:
         if zipfile.is_zipfile(data):

@@ -1,7 +1,7 @@
 """The Streamlit dashboard: a thin caller of the public API."""
 
+lazy from advisor.dashboard.page import show
+
 
 def main() -> None:
-    from advisor.dashboard.page import show
-
     show()

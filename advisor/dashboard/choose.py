@@ -3,25 +3,21 @@
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import streamlit as st
+lazy import pandas as pd
 
 from advisor.dashboard.runs import StoredRun
 from advisor.dashboard.widgets import bullets, chart, explained, literal
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from advisor.api.result import Result
+lazy from advisor.api.result import Result
+lazy from advisor.api.saving import csv_text
+lazy from advisor.api.stepwise import suggest
 
 FILES = {"CSV": ".csv", "Excel": ".xlsx", "HTML report": ".html"}
 MOST_WEIGHTS, MOST_AXES = 12, 16
 
 
-def next_designs(run: StoredRun, result: "Result") -> None:
-    from advisor.api.saving import csv_text
-
+def next_designs(run: StoredRun, result: Result) -> None:
     st.header("2. Next designs to try")
     designs = _suggested(run.name, st.number_input("How many", 1, 500, 5, width=200), result)
     st.dataframe(designs, hide_index=True)
@@ -30,14 +26,12 @@ def next_designs(run: StoredRun, result: "Result") -> None:
 
 
 @st.cache_data(max_entries=16, show_spinner="Fitting models to the table")
-def _suggested(name: str, count: int, _result: "Result") -> "pd.DataFrame":
-    from advisor.api.stepwise import suggest
-
+def _suggested(name: str, count: int, _result: Result) -> pd.DataFrame:
     run = StoredRun(name)
     return suggest(_result.problem, run.data, count, seed=run.request.seed)
 
 
-def choose(result: "Result", key: str, step: int) -> None:
+def choose(result: Result, key: str, step: int) -> None:
     st.header(f"{step}. Choose a design")
     bullets([result.summary()[0], *result.notes])
     if len(result.front):
@@ -49,7 +43,7 @@ def choose(result: "Result", key: str, step: int) -> None:
             st.download_button(label, partial(_saved, result, suffix), f"result{suffix}", on_click="ignore")
 
 
-def _narrow(result: "Result", key: str) -> None:
+def _narrow(result: Result, key: str) -> None:
     objectives, columns = list(result.problem.objectives), result.front.columns.tolist()
     plot, side = st.columns([2.2, 1], gap="large")
     with side:
@@ -98,7 +92,7 @@ def _narrow(result: "Result", key: str) -> None:
         st.dataframe(shown.head(5000))
 
 
-def _design(result: "Result", design: "pd.Series") -> None:
+def _design(result: Result, design: pd.Series) -> None:
     state = "on the front" if design.name in result.front.index else "beaten by others"
     st.markdown(f"**Design {design.name}**, {state if result.points.feasible[design.name] else 'infeasible'}")
     values = [f"{value:.5g}" if isinstance(value, float) else str(value) for value in design]
@@ -110,7 +104,7 @@ def _design(result: "Result", design: "pd.Series") -> None:
     st.caption(literal(f"Binding: {'; '.join(design.attrs['binding'][:12]) or 'nothing'}"))
 
 
-def _saved(result: "Result", suffix: str) -> bytes:
+def _saved(result: Result, suffix: str) -> bytes:
     with TemporaryDirectory() as folder:
         result.save(path := Path(folder, f"result{suffix}"))
         return path.read_bytes()

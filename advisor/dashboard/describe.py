@@ -2,18 +2,20 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
+lazy import tomli_w
 
 from advisor.core import limits
 from advisor.core.files import examples_folder, read_text
 from advisor.dashboard.launch import launched_problem
 from advisor.dashboard.runs import Request, StoredRun
 from advisor.dashboard.widgets import explained, open_run
-
-if TYPE_CHECKING:
-    from advisor.core.tables import Table
+lazy from advisor.core.tables import WORKBOOKS, Table
+lazy from advisor.dashboard import editor
+lazy from advisor.dashboard.editor import edit
+lazy from advisor.problems import PROBLEMS, get
 
 SOURCES = {
     "example": "An example",
@@ -69,15 +71,11 @@ def _from_file(path: Path | None) -> Request:
 
 
 def _typed(toml: str, title: str) -> Request | None:
-    from advisor.dashboard.editor import edit
-
     edited = edit(toml, key=str(hash(toml)))
     return Request(title, toml=edited) if edited else None
 
 
 def _benchmark() -> Request:
-    from advisor.problems import PROBLEMS, get
-
     first, second, third = st.columns(3)
     name = first.selectbox("Benchmark", sorted(PROBLEMS), sorted(PROBLEMS).index("mw1"))
     variables = second.number_input("Variables", 1, limits.VARIABLES, None, placeholder="as usual")
@@ -90,8 +88,6 @@ def _benchmark() -> Request:
 
 
 def _uploaded() -> tuple[Request | None, bytes]:
-    from advisor.core.tables import WORKBOOKS, Table
-
     label = "A CSV or Excel table with one row for each design that you tried, or a problem file"
     file = st.file_uploader(label, ["csv", "tsv", "txt", "toml", *sorted(WORKBOOKS)])
     if file is None:
@@ -107,12 +103,8 @@ def _uploaded() -> tuple[Request | None, bytes]:
     return Request(Path(file.name).stem, toml=toml, data=path.name) if toml else None, file.getvalue()
 
 
-def _marked(table: "Table", key: str) -> str | None:
+def _marked(table: Table, key: str) -> str | None:
     """The problem that the user's marks on the columns describe."""
-    import tomli_w
-
-    from advisor.dashboard import editor
-
     named = {title.strip(): j for j, title in enumerate(table.header) if title.strip()}
     st.dataframe({title: table.texts(j)[:100] for title, j in named.items()}, height=180)
     labels = {"variables": "Variables: what you set", "minimize": "Minimise", "maximize": "Maximise"}

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,8 @@ import streamlit as st
 from advisor.api.advice import MEANINGS, load_model
 from advisor.api.space_plots import coloured_space_plot, space_plot
 from advisor.dashboard.widgets import chart, literal
-
-if TYPE_CHECKING:
-    from advisor.selection.instance_space import InstanceSpace
+lazy from advisor.metadata.study import Study
+lazy from advisor.selection.instance_space import Goal, InstanceSpace
 
 Shown = tuple["InstanceSpace", pd.DataFrame, list[str]]  # with each point's features and suite
 
@@ -84,9 +82,6 @@ def _shipped(budget: int) -> Shown:
 
 @st.cache_resource(max_entries=4, show_spinner="Analysing")
 def _uploaded(content: bytes, maximize: bool, relative: bool, epsilon: float) -> Shown:
-    from advisor.metadata.study import Study
-    from advisor.selection.instance_space import Goal
-
     with TemporaryDirectory() as folder:
         (path := Path(folder, "metadata.csv")).write_bytes(content)
         study = Study.read(path)

@@ -5,6 +5,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+lazy from advisor.core.problem import Problem
+
 PROBLEM = "ADVISOR_DASHBOARD_PROBLEM"  # the only way in for a problem that runs code
 HERE = Path(__file__).parent
 
@@ -12,8 +14,6 @@ HERE = Path(__file__).parent
 def launch(problem: Path | None, port: int, browser: bool) -> None:
     """The settings go on the command line, where no other Streamlit setting can undo them."""
     if problem is not None:
-        from advisor.core.problem import Problem
-
         Problem.load(problem)
         os.environ[PROBLEM] = str(problem.resolve())
     flags = [f"--server.port={port}", *["--server.headless=true"] * (not browser)]

@@ -7,6 +7,9 @@ import streamlit as st
 from advisor.core.errors import AdvisorError
 from advisor.dashboard.runs import StoredRun
 from advisor.dashboard.widgets import explained, literal, open_run
+lazy from advisor.dashboard.describe import describe
+lazy from advisor.dashboard.explore import explore
+lazy from advisor.dashboard.run_view import show_run
 
 LISTED_RUNS, ALL_RUNS = 8, 500
 STYLE = """<style>
@@ -24,16 +27,10 @@ def show() -> None:
         _sidebar()
     with explained():
         if "run" in st.query_params:
-            from advisor.dashboard.run_view import show_run
-
             show_run(StoredRun.named(st.query_params["run"]))
         elif "space" in st.query_params:
-            from advisor.dashboard.explore import explore
-
             explore()
         else:
-            from advisor.dashboard.describe import describe
-
             describe()
 
 

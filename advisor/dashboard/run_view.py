@@ -3,26 +3,25 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import streamlit as st
+lazy from plotly.io import from_json
 
 from advisor.core import limits
 from advisor.core.files import read_text
 from advisor.dashboard.runs import Request, StoredRun
 from advisor.dashboard.widgets import bullets, chart, explained, literal, open_run
-
-if TYPE_CHECKING:
-    from advisor.api.advice import Advice
-    from advisor.api.result import Result
+lazy from advisor.api.advice import Advice
+lazy from advisor.api.jobs import solve
+lazy from advisor.api.result import Result
+lazy from advisor.dashboard.choose import choose, next_designs
+lazy from advisor.solvers import SOLVERS
 
 POLL_SECONDS = 0.25
 STALE_ELEMENTS = 30  # Streamlit leaves the last page's elements in view until a script ends or replaces them
 
 
 def show_run(run: StoredRun) -> None:
-    from advisor.dashboard.choose import choose, next_designs
-
     request = run.request
     _problem(run, request)
     if request.data:
@@ -52,16 +51,14 @@ def show_run(run: StoredRun) -> None:
     return None
 
 
-def _stored_result(run: StoredRun) -> "Result":
+def _stored_result(run: StoredRun) -> Result:
     return _result(
         run.name, (run.folder / "status.json").stat().st_mtime_ns + run.read("process").get("pid", 0)
     )
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the run")
-def _result(name: str, version: int) -> "Result":
-    from advisor.api.jobs import solve
-
+def _result(name: str, version: int) -> Result:
     run = StoredRun(name)
     return solve(run.request.problem(), 0, data=run.data, store=False if run.data else run.journal)
 
@@ -110,7 +107,7 @@ def python_call(request: Request) -> str:
     return "\n".join([*lines, "print(result.pick())"])
 
 
-def _evidence(advice: "Advice", key: str) -> None:
+def _evidence(advice: Advice, key: str) -> None:
     views = {
         "Ranking": lambda: chart(advice.plot_ranking().update_layout(height=280), "ranking"),
         "Among known problems": lambda: chart(advice.plot(), "space"),
@@ -133,7 +130,7 @@ def _evidence(advice: "Advice", key: str) -> None:
         views[view]()
 
 
-def _solve(run: StoredRun, request: Request, result: "Result", status: dict[str, str]) -> None:
+def _solve(run: StoredRun, request: Request, result: Result, status: dict[str, str]) -> None:
     st.header("3. Solve")
     solved = status.get("job") == "solve"
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -154,9 +151,7 @@ def _start(run: StoredRun, job: str) -> None:
     st.rerun()
 
 
-def _rivals(run: StoredRun, request: Request, result: "Result") -> None:
-    from advisor.solvers import SOLVERS
-
+def _rivals(run: StoredRun, request: Request, result: Result) -> None:
     st.subheader("Compare with another solver")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         solver = st.selectbox("Solver", [name for name in SOLVERS if name != result.solver], width=200)
@@ -175,8 +170,6 @@ def _rivals(run: StoredRun, request: Request, result: "Result") -> None:
 
 def _running(run: StoredRun) -> None:
     """Follow the process until it ends. A click or a reload only interrupts the following."""
-    from plotly.io import from_json
-
     solving = run.read("status").get("job") == "solve"
     st.header("3. Solving" if solving else "2. Probing")
     st.button(

@@ -7,16 +7,16 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psutil
 
 from advisor.core.errors import AdvisorError
 from advisor.core.files import data_folder, examples_folder, new_run_name, replacing
 from advisor.dashboard.launch import launched_problem
-
-if TYPE_CHECKING:
-    from advisor.core.problem import Problem
+lazy from advisor.core.problem import Problem
+lazy from advisor.core.problem_file import parse_problem
+lazy from advisor.problems import get
 
 FORMAT = 1
 
@@ -37,13 +37,8 @@ class Request:
     rivals: list[str] = field(default_factory=list)  # runs made for comparison
     format: int = FORMAT
 
-    def problem(self) -> "Problem":
-        from advisor.core.problem import Problem
-        from advisor.core.problem_file import parse_problem
-
+    def problem(self) -> Problem:
         if self.benchmark:
-            from advisor.problems import get
-
             return get(**self.benchmark).problem()
         if not self.file:
             return Problem(**parse_problem(self.toml, "The problem")[0])
@@ -57,7 +52,7 @@ class StoredRun:
     name: str
 
     @classmethod
-    def create(cls, request: Request, data: bytes = b"") -> "StoredRun":
+    def create(cls, request: Request, data: bytes = b"") -> StoredRun:
         run = cls(new_run_name())
         if request.data:
             with replacing(run.folder / request.data) as draft:
@@ -66,13 +61,13 @@ class StoredRun:
         return run
 
     @classmethod
-    def named(cls, name: str) -> "StoredRun":
+    def named(cls, name: str) -> StoredRun:
         if not (re.fullmatch(r"[\w-]{1,40}", name) and (cls(name).folder / "request.json").is_file()):
             raise AdvisorError("There is no such run on this computer.")
         return cls(name)
 
     @classmethod
-    def latest(cls, count: int) -> "list[StoredRun]":
+    def latest(cls, count: int) -> list[StoredRun]:
         paths = sorted((data_folder() / "dashboard").glob("*/request.json"), reverse=True)
         return [cls(path.parent.name) for path in paths[:count]]
 
@@ -127,7 +122,7 @@ class StoredRun:
     def read(self, name: str) -> dict[str, Any]:
         try:
             return json.loads((self.folder / f"{name}.json").read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return {}
 
     def write(self, name: str, content: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from advisor.core.errors import AdvisorError
 from advisor.dashboard.runs import StoredRun
+lazy from advisor.api.jobs import recommend, solve
 
 EVERY_SECONDS = 0.3
 
@@ -39,8 +40,6 @@ def reporting(run: StoredRun, job: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def work(run: StoredRun, job: str) -> None:
-    from advisor.api.jobs import recommend, solve
-
     def draw(result: Any) -> None:
         run.write("front", {"figure": result.plot().to_json()})
 

@@ -42,7 +42,7 @@ class Benchmark:
             integers=self.integers,
         )
 
-    def disguised(self, seed: int) -> "Benchmark":
+    def disguised(self, seed: int) -> Benchmark:
         """The same problem with its variables shuffled, about half reflected, and in other units.
 
         Integers keep their unit, and so do equalities, whose tolerance is absolute.

@@ -25,7 +25,7 @@ class PowerLaw:
     exponents: Array
 
     @classmethod
-    def draw(cls, variables: int, rng: np.random.Generator) -> "PowerLaw":
+    def draw(cls, variables: int, rng: np.random.Generator) -> PowerLaw:
         """One to four terms, or more where that would leave most of many variables unused."""
         terms = int(rng.integers(1, 5)) + variables // 21 * 7
         used = rng.random((terms, variables)) < (FACTORS - 1) / variables

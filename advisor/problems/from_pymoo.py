@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from pymoo.problems import get_problem
+lazy from pymoo.problems.many import cdtlz
 
 from advisor.core.errors import AdvisorError
 from advisor.core.points import Array, nondominated
@@ -30,8 +32,6 @@ ZDT_CURVES: dict[int, Front] = {
 
 
 def _load(name: str, *arguments: Any, **settings: Any) -> Any:
-    from pymoo.problems import get_problem
-
     return get_problem(
         name, *arguments, **{key: value for key, value in settings.items() if value is not None}
     )
@@ -116,8 +116,6 @@ def dtlz(prefix: str, number: int, variables: int | None = None, objectives: int
 
 
 def _dtlz_front(prefix: str, number: int, problem: Any) -> Front | None:
-    from pymoo.problems.many import cdtlz
-
     objectives = problem.n_obj
     if number in (5, 6):  # with more objectives the front is no longer this curve alone
         return dtlz5im(objectives=objectives).front if objectives <= 3 else None

@@ -5,6 +5,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
+lazy from scipy.stats.qmc import Halton
 
 from advisor.core.points import Array
 
@@ -48,8 +49,6 @@ def sphere_front(objectives: int, count: int) -> Array:
 
 
 def wave_front(objectives: int, count: int) -> Array:
-    from scipy.stats.qmc import Halton
-
     values = spread(WAVE_PIECES, 1000)
     picks = Halton(objectives - 1, scramble=False).random(count)
     return wave(values[(picks * len(values)).astype(int)], 2.0)

@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     def holds(self, agreement: float = AGREEMENT, slack: float = 1.0) -> bool:
         return self.loss <= slack * self.tolerance and self.agreement >= agreement
 
-    def improves_on(self, earlier: "Verdict") -> bool:
+    def improves_on(self, earlier: Verdict) -> bool:
         """Whether a measure that failed has come clearly closer to holding."""
         less_loss = self.loss < PROGRESS * earlier.loss
         more_agreement = 1 - self.agreement < PROGRESS * (1 - earlier.agreement)

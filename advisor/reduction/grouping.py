@@ -37,7 +37,7 @@ class Grouping:
     labels: tuple[int, ...]
 
     @classmethod
-    def of(cls, labels: Indices) -> "Grouping":
+    def of(cls, labels: Indices) -> Grouping:
         numbers: dict[int, int] = {}
         return cls(tuple(numbers.setdefault(label, len(numbers)) for label in labels.tolist()))
 
@@ -58,11 +58,11 @@ class Grouping:
     def groups(self) -> list[list[int]]:
         return [np.flatnonzero(column).tolist() for column in self.members.T]
 
-    def joined(self, labels: Indices) -> "Grouping":
+    def joined(self, labels: Indices) -> Grouping:
         """With those groups made one that have the same label."""
         return Grouping.of(labels[list(self.labels)])
 
-    def contains(self, other: "Grouping") -> bool:
+    def contains(self, other: Grouping) -> bool:
         """Whether all that `other` merges is merged here too."""
         return len(set(zip(self.labels, other.labels, strict=True))) == other.size
 

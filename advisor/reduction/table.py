@@ -8,6 +8,7 @@ import numpy as np
 from advisor.core.points import Array, Indices, Mask, nondominated
 from advisor.featurizers.redundancy import AGREEMENT, Proposal, propose
 from advisor.featurizers.statistics import ratio, spearman
+lazy from advisor.reduction.dominance import front_sample, shortfall
 
 LEAST_ROWS = 50  # on the front; fewer can agree by chance
 LEAST_SAMPLED, MOST_COMPARISONS = 1000, 10**8
@@ -15,8 +16,6 @@ LEAST_SAMPLED, MOST_COMPARISONS = 1000, 10**8
 
 def front_rows(F: Array) -> tuple[Array, bool]:
     """The non-dominated rows, and whether they are only a sample of those that a long table has."""
-    from advisor.reduction.dominance import front_sample
-
     most = max(LEAST_SAMPLED, MOST_COMPARISONS // len(F))
     visits = np.random.default_rng(0).permutation(len(F))
     rows = front_sample(np.array(F, order="C"), visits, min(most, len(F)))
@@ -91,8 +90,6 @@ class Analysis:
     @property
     def loss(self) -> float:
         """The most that a row gains on the front of the kept columns, as a share of a column's range."""
-        from advisor.reduction.dominance import shortfall
-
         Z = np.ascontiguousarray(ratio(self.front - self.front[0], np.ptp(self.front, axis=0)))
         kept = Z[nondominated(self.front[:, ~self.dropped])]
         return shortfall(kept, Z, 0.0)[0]

@@ -59,7 +59,7 @@ class Course:
         if not budget:  # a look at a journal leaves it as it is
             self.ledger.keeper.close()
 
-    def __enter__(self) -> "Course":
+    def __enter__(self) -> Course:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -70,7 +70,7 @@ class Plan:
     def factory(self) -> Any:
         return SOLVERS[self.solver] if isinstance(self.solver, str) else self.solver
 
-    def advised(self, solver: str) -> "Plan":
+    def advised(self, solver: str) -> Plan:
         return replace(self, solver=solver, reduce=self.reduce is not False)
 
     def settings(self) -> dict[str, Any]:

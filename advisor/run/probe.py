@@ -5,6 +5,8 @@ import numpy as np
 from advisor.core.points import Array, Points
 from advisor.core.rbf import squared_distances
 from advisor.run.ledger import Calls, Ledger
+lazy from advisor.featurizers import features
+lazy from advisor.featurizers.sampling import probe_size, walk
 
 LEAST_SAMPLE = 6
 POOL = 30  # admissible designs are looked for among this many times the sample
@@ -14,9 +16,6 @@ NEAR = 0.8  # of the sample's own spacing
 
 def probe(ledger: Ledger, rng: np.random.Generator) -> Calls[dict[str, float]]:
     """No features where the budget is too small for any."""
-    from advisor.featurizers import features
-    from advisor.featurizers.sampling import probe_size, walk
-
     space, history = ledger.space, ledger.record.history()
     size = _whole_batches(probe_size(space.size, ledger.budget + history.size), ledger)
     if size < LEAST_SAMPLE:

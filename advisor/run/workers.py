@@ -11,6 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+lazy import cloudpickle
+lazy from loky.backend import get_context  # unlike spawn, it does not run the user's script again
+lazy from pebble import ProcessPool
+
 from advisor.core.calls import Caller, Outcome, describe
 from advisor.core.command import CommandCaller, end_commands
 from advisor.core.errors import AdvisorError
@@ -74,9 +78,6 @@ class Workers(ExitStack):
             packed = _packed(caller)
             return lambda designs, folder: executor.submit(_call, packed, designs, folder)
 
-        from loky.backend import get_context  # unlike spawn, it does not run the user's script again
-        from pebble import ProcessPool
-
         arguments = [_packed(caller), os.getpid()]
         pool = ProcessPool(self.count, initializer=_install, initargs=arguments, context=get_context("loky"))
         self.callback(pool.join)
@@ -123,8 +124,6 @@ def _outcome(future: Future[Outcome], count: int) -> Outcome:
 
 
 def _packed(caller: Caller) -> bytes:
-    import cloudpickle
-
     try:
         return cloudpickle.dumps(caller)
     except Exception as error:
@@ -167,8 +166,6 @@ def _die_with(parent: int) -> None:
 
 @lru_cache(maxsize=1)
 def _unpacked(packed: bytes) -> Caller:
-    import cloudpickle
-
     return cloudpickle.loads(packed)
 
 

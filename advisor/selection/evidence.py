@@ -30,10 +30,10 @@ class Evidence:
     suite: Names
     budget: Indices
 
-    def take(self, rows: NDArray[Any]) -> "Evidence":
+    def take(self, rows: NDArray[Any]) -> Evidence:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)[2:]})
 
-    def at(self, budget: int) -> "Evidence":
+    def at(self, budget: int) -> Evidence:
         """One row for each problem at this budget: its first probe, and its runs averaged."""
         rows = np.unique(self.cell, return_index=True)[1]
         return replace(self, runs=self.shortfall).take(rows[self.budget[rows] == budget])

@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from sklearn.ensemble import RandomForestRegressor
+lazy from sklearn.svm import SVC
 
 from advisor.core.points import Array, Indices, Mask
 from advisor.core.rbf import squared_distances
@@ -25,14 +27,12 @@ class Forest(NamedTuple):
     leaves: Indices  # (training rows, trees)
 
     @classmethod
-    def fit(cls, Z: Array, Y: Array, weight: Array, trees: int = TREES) -> "Forest":
-        from sklearn.ensemble import RandomForestRegressor
-
+    def fit(cls, Z: Array, Y: Array, weight: Array, trees: int = TREES) -> Forest:
         model = RandomForestRegressor(trees, min_samples_leaf=LEAF, max_features=SPLIT_SHARE, random_state=0)
         return cls.exported(model.fit(Z, Y if Y.shape[1] > 1 else Y[:, 0], sample_weight=weight), Z)
 
     @classmethod
-    def exported(cls, model: Any, Z: Array) -> "Forest":
+    def exported(cls, model: Any, Z: Array) -> Forest:
         trees = [estimator.tree_ for estimator in model.estimators_]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
@@ -68,9 +68,7 @@ class Machines(NamedTuple):
     precision: Array
 
     @classmethod
-    def fit(cls, Z: Array, good: Mask, measured: Mask, weight: Array) -> "Machines":
-        from sklearn.svm import SVC
-
+    def fit(cls, Z: Array, good: Mask, measured: Mask, weight: Array) -> Machines:
         kernel = _kernel(Z, Z)
         duals, intercepts = np.zeros(good.shape), np.where((good == measured).all(axis=0), 1.0, -1.0)
         for s in np.flatnonzero(good.any(axis=0) & (good != measured).any(axis=0)):

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from advisor.core.files import read_bytes, replacing
 from advisor.selection.evidence import Evidence
 from advisor.selection.learners import Forest, Machines
 from advisor.selection.selector import Selector
-
-if TYPE_CHECKING:
-    from advisor.selection.instance_space import InstanceSpace
+lazy from advisor.selection.instance_space import InstanceSpace
 
 FORMAT = 1
 
@@ -35,10 +33,8 @@ class Model:
         """Those that have an instance space."""
         return sorted({int(name.split("/")[0]) for name in self.planes})
 
-    def plane(self, budget: int) -> tuple[int, "InstanceSpace", Evidence]:
+    def plane(self, budget: int) -> tuple[int, InstanceSpace, Evidence]:
         """The instance space at the nearest budget, and the evidence of its points."""
-        from advisor.selection.instance_space import InstanceSpace
-
         if not self.budgets:
             raise AdvisorError("This model was trained on too few problems for an instance space.")
         nearest = min(self.budgets, key=lambda known: abs(np.log(known / max(budget, 1))))
@@ -61,7 +57,7 @@ class Model:
             np.savez_compressed(file, header=np.array(header), **arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> Model:
         try:
             with np.load(io.BytesIO(read_bytes(path, limits.TABLE_FILE_BYTES)), allow_pickle=False) as file:
                 arrays = dict(file)
@@ -74,7 +70,7 @@ class Model:
                 Selector(evidence, forest, machines, header["method"], header["validation"]),
                 _under(arrays, "planes"),
             )
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        except ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile:
             raise AdvisorError(f"{path.name} is not a model from advisor metadata train.") from None
 
 

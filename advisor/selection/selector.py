@@ -50,7 +50,7 @@ class Selector:
     validation: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, evidence: Evidence, trees: int = TREES) -> "Selector":
+    def fit(cls, evidence: Evidence, trees: int = TREES) -> Selector:
         Z, measured = _Scale.of(evidence)(evidence.X), ~np.isnan(evidence.shortfall)
         Y = np.sqrt(
             evidence.shortfall.clip(0)
@@ -68,7 +68,7 @@ class Selector:
     def rank(self, x: Array, allowed: Collection[str]) -> Verdict:
         """`x` is NaN where not measured. Without a probe, or far from all evidence, size alone decides."""
         evidence, z = self.evidence, self._scale(x)
-        probed = np.isfinite(x).mean() > 0.2
+        probed = bool(np.isfinite(x).mean() > 0.2)
         far = probed and bool(squared_distances(z[None], self._Z).min() > FAR**2 * self._reach)
         weights = self._weights(x, z if probed and not far else None)
         columns = np.flatnonzero(np.isin(evidence.solvers, list(allowed)) & (weights @ self._measured > 0))
@@ -126,7 +126,7 @@ class Selector:
         return weights / weights.sum()
 
     @cached_property
-    def _scale(self) -> "_Scale":
+    def _scale(self) -> _Scale:
         return _Scale.of(self.evidence)
 
     @cached_property
@@ -155,7 +155,7 @@ class _Scale(NamedTuple):
     knots: list[tuple[Array, Array]]
 
     @classmethod
-    def of(cls, evidence: Evidence) -> "_Scale":
+    def of(cls, evidence: Evidence) -> _Scale:
         knots = []
         for column in evidence.X.T:
             values, counts = np.unique(column[np.isfinite(column)], return_counts=True)

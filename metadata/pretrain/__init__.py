@@ -3,8 +3,12 @@
 import os
 from pathlib import Path
 
+lazy import torch
+
 from advisor.core.errors import AdvisorError
 from advisor.solvers.ppm import require_torch
+lazy from advisor.metadata.pretrain.problems import draw_lesson
+lazy from advisor.metadata.pretrain.training import train
 
 STEPS = 12_000
 
@@ -15,11 +19,6 @@ def pretrain(out: str | Path, *, steps: int = STEPS, seed: int = 0, device: str 
     An interrupted call goes on from `out` + ".checkpoint" and ends with the same weights.
     """
     require_torch()
-    import torch
-
-    from advisor.metadata.pretrain.problems import draw_lesson
-    from advisor.metadata.pretrain.training import train
-
     out = Path(out)
     if steps < 1 or seed < 0:
         raise AdvisorError(f"Pretraining needs at least 1 step and a seed from 0, not {steps} and {seed}.")

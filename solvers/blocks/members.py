@@ -41,18 +41,18 @@ class Members(NamedTuple):
         return float(self.cv.max(initial=0.0, where=self.cv < np.inf))
 
     @property
-    def feasible(self) -> "Members":
+    def feasible(self) -> Members:
         return self.where(self.cv == 0)
 
-    def take(self, rows: NDArray[Any], key: Array | None = None) -> "Members":
+    def take(self, rows: NDArray[Any], key: Array | None = None) -> Members:
         """The members with the given row numbers."""
         key = self.key[rows] if key is None else key
         return Members(self.X.take(rows, 0), self.F.take(rows, 0), self.cv[rows], key)
 
-    def where(self, mask: NDArray[np.bool_]) -> "Members":
+    def where(self, mask: NDArray[np.bool_]) -> Members:
         return self.take(mask.nonzero()[0])
 
-    def join(self, *others: "Members") -> "Members":
+    def join(self, *others: Members) -> Members:
         joined = self
         for X, F, cv, _ in others:
             cv = np.concatenate((joined.cv, cv))
@@ -63,10 +63,10 @@ class Members(NamedTuple):
         """CV, with every violation up to `tolerance` forgiven."""
         return np.where(self.cv > tolerance, self.cv, 0.0) if tolerance else self.cv
 
-    def best(self, selection: Selection, count: int, tolerance: float = 0.0) -> "Members":
+    def best(self, selection: Selection, count: int, tolerance: float = 0.0) -> Members:
         return self.take(*selection(self.F, self.excess(tolerance), count))
 
-    def unbeaten(self, selection: Selection, count: int, tolerance: float = 0.0) -> "Members":
+    def unbeaten(self, selection: Selection, count: int, tolerance: float = 0.0) -> Members:
         """As `best`, but from the first front only."""
         if not self.size:
             return self

@@ -58,7 +58,7 @@ class Pretrained(Evolution):
         self.breeder = Breeder(self.task, Network(self.load()), self.fine_tune)
         super().__post_init__()
 
-    def load(self) -> "PopulationModel":
+    def load(self) -> PopulationModel:
         from advisor.solvers.ppm.model import load_model
 
         return load_model(Path(self.weights or WEIGHTS))

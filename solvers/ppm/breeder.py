@@ -49,7 +49,7 @@ class Plan(NamedTuple):
 class Breeder:
     """Call `observe` with every evaluation, and `breed` for offspring."""
 
-    def __init__(self, task: Task, network: "Network", fine_tune: bool = False) -> None:
+    def __init__(self, task: Task, network: Network, fine_tune: bool = False) -> None:
         self.task, self.network, self.fine_tune = task, network, fine_tune
         self.rng, self.space = task.rng, task.space
         self.memory = Memory(task.space.size, task.objectives)

@@ -166,7 +166,7 @@ class Memory:
         limits = unit_columns(siblings.G)
         slack = np.where(limits.any(axis=0), _above_centre(siblings.G, np.zeros(limits.shape[1])), -np.inf)
         near = slack > -NEAR_LIMIT
-        response = np.column_stack([gain, limits[:, near].sum(axis=1) / max(near.sum(), 1)])
+        response = np.column_stack([gain, limits[:, near].sum(axis=1) / max(int(near.sum()), 1)])
         descent, relief = direction(signs, response) * probe * (np.sqrt(rank) / scale)
         traits = [
             1.0,

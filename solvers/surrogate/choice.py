@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
     reach: Array
     gap: Array
 
-    def join(self, other: "Candidates") -> "Candidates":
+    def join(self, other: Candidates) -> Candidates:
         return Candidates._make(map(np.concatenate, zip(self, other, strict=True)))
 
 

@@ -58,7 +58,7 @@ class InstanceSpace:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "InstanceSpace":
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> InstanceSpace:
         algorithms, table = arrays["algorithms"].tolist(), arrays["footprints"]
         outlines = np.split(arrays["outlines"], table[:-1, 0].cumsum().astype(int))
         both = [Footprint(outline, *row[1:]) for outline, row in zip(outlines, table.tolist(), strict=True)]

@@ -8,6 +8,8 @@ whole, and the regions of two best algorithms never overlap.
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import shapely
+lazy from scipy.spatial import Delaunay, KDTree
 
 from advisor.core.points import Array
 
@@ -34,9 +36,6 @@ class Mesh:
     """Triangles between neighbouring instances, with the coordinates Z."""
 
     def __init__(self, Z: Array) -> None:
-        import shapely
-        from scipy.spatial import Delaunay, KDTree
-
         self._points = shapely.points(Z)
         even = (Z - Z.mean(axis=0)) / Z.std(axis=0)
         corners = Delaunay(even).simplices
@@ -54,8 +53,6 @@ class Mesh:
 
     def footprint(self, good: Array) -> Footprint:
         """The region in which most neighbours are good. `good` is 1 or 0, or a share where there is a tie."""
-        import shapely
-
         local = np.array([good[near].mean() for near in self._near])
         region = shapely.union_all(self._triangles[local[self._corners].mean(axis=1) >= PURITY])
         parts = [
@@ -78,7 +75,5 @@ class Mesh:
         )
 
     def _inside(self, region: Any) -> np.ndarray:
-        import shapely
-
         shapely.prepare(region)
         return shapely.intersects(region, self._points)

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy import shapely
+lazy from scipy.special import stdtrit
 
 from advisor.core.points import Array
 from advisor.featurizers.statistics import pearson
@@ -37,8 +39,6 @@ def pilot(X: Array, Y: Array) -> Projection:
 
 def significant_correlations(Z: Array) -> Array:
     """Pearson's, between the columns; 0 where chance could explain it."""
-    from scipy.special import stdtrit
-
     R, freedom = pearson(Z), len(Z) - 2
     critical = stdtrit(freedom, 1 - SIGNIFICANCE / 2)
     return np.where(np.abs(R) > critical / np.sqrt(freedom + critical**2), R, 0.0)
@@ -46,8 +46,6 @@ def significant_correlations(Z: Array) -> Array:
 
 def boundaries(X: Array, matrix: Array) -> tuple[Array, Array]:
     """Closed outlines of the features' box: whole, and without corners that defy a correlation."""
-    import shapely
-
     size = X.shape[1]
     signs = 2 * (np.arange(2**size)[:, None] >> np.arange(size) & 1) - 1
     corners = np.where(signs > 0, X.max(axis=0), X.min(axis=0)) @ matrix.T

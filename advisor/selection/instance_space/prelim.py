@@ -5,6 +5,7 @@ from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import minimize_scalar
 
 from advisor.core.errors import AdvisorError
 from advisor.core.points import Array, Mask
@@ -60,19 +61,19 @@ class Scaling(NamedTuple):
     deviation: Array
 
     @classmethod
-    def of_features(cls, X: Array) -> "Scaling":
+    def of_features(cls, X: Array) -> Scaling:
         lower, median, upper = np.nanquantile(X, [0.25, 0.5, 0.75], axis=0)
         reach = np.where(upper > lower, OUTLIER * (upper - lower), np.inf)
         low = np.maximum(median - reach, np.nanmin(X, axis=0))
         return cls._fitted(X, low, np.minimum(median + reach, np.nanmax(X, axis=0)), np.ones_like(low))
 
     @classmethod
-    def of_performance(cls, Y: Array) -> "Scaling":
+    def of_performance(cls, Y: Array) -> Scaling:
         low, high, offset = (np.full(Y.shape[1], value) for value in (np.nanmin(Y), np.nanmax(Y), TINY))
         return cls._fitted(Y, low, high, offset)
 
     @classmethod
-    def _fitted(cls, values: Array, low: Array, high: Array, offset: Array) -> "Scaling":
+    def _fitted(cls, values: Array, low: Array, high: Array, offset: Array) -> Scaling:
         powers = [_likeliest_power(column) for column in (values.clip(low, high) - low + offset).T]
         unscaled = cls(low, high, offset, np.array(powers), np.zeros(len(low)), np.ones(len(low)))
         Z = np.ma.masked_array(unscaled(values), np.isnan(values))
@@ -87,13 +88,11 @@ class Scaling(NamedTuple):
         transformed = np.where(self.power == 0, logs, ratio(np.expm1(self.power * logs), self.power))
         return np.nan_to_num(ratio(transformed - self.mean, self.deviation))
 
-    def take(self, columns: np.ndarray) -> "Scaling":
+    def take(self, columns: np.ndarray) -> Scaling:
         return Scaling(*(part[columns] for part in self))
 
 
 def _likeliest_power(values: Array) -> float:
-    from scipy.optimize import minimize_scalar
-
     logs = np.log(values[~np.isnan(values)])
     if not len(logs) or not np.ptp(logs):
         return 1.0

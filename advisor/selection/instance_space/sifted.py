@@ -5,6 +5,9 @@ genetic algorithm, so the choice needs no seed.
 """
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import cut_tree, linkage
+lazy from scipy.spatial import KDTree
+lazy from scipy.spatial.distance import squareform
 
 from advisor.core.points import Array, Indices, Mask
 from advisor.selection.instance_space.plane import pilot, significant_correlations
@@ -15,9 +18,6 @@ NEIGHBOURS = 3
 
 def sift(X: Array, Y: Array, good: Mask, count: int) -> Indices:
     """At most `count` columns of the scaled features X, one from each cluster of similar ones."""
-    from scipy.cluster.hierarchy import cut_tree, linkage
-    from scipy.spatial.distance import squareform
-
     size = X.shape[1]
     if size <= count:
         return np.arange(size)
@@ -46,8 +46,6 @@ def sift(X: Array, Y: Array, good: Mask, count: int) -> Indices:
 
 def _confusion(X: Array, Y: Array, good: Mask) -> tuple[float, float]:
     """How often its neighbours in the plane mislabel an instance: worst and mean over algorithms."""
-    from scipy.spatial import KDTree
-
     Z = X @ pilot(X, Y).matrix.T
     nearest = KDTree(Z).query(Z, NEIGHBOURS + 1)[1][:, 1:]
     errors = ((good[nearest].mean(axis=1) > 0.5) != good).mean(axis=0)
