@@ -99,7 +99,7 @@ def test_each_kind_of_row_is_accounted_for(tmp_path):
     )
     result = solve(LAB, 0, data=path)
     assert result.history.status.tolist() == ["ok"] * 3 + ["failed", "incomplete"]
-    for row, cause in ((5, "'wall' is outside"), (6, "'alloy' is outside"), (7, "no value"), (9, "no value")):
+    for row, cause in ((5, "'wall' is outside"), (6, "'alloy' has none"), (7, "no value"), (9, "no value")):
         assert any(f"row {row} is" in note and cause in note for note in result.notes)
 
 
