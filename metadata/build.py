@@ -25,6 +25,7 @@ from advisor.run.workers import dask_client
 BUDGETS = (50, 150, 500, 2000, 20_000)
 IN_DOUBT = 0.1  # solvers within this of the best get further seeds,
 MOST_IN_DOUBT = 8  # but no more than these
+LEAST_REPEATED = 3
 
 
 @dataclass
@@ -135,6 +136,8 @@ def _in_doubt(entry: Entry, unit: Unit) -> list[str]:
     means = {name: np.mean([runs[name] for runs in earlier if name in runs]) for name in (earlier or [{}])[0]}
     ordered = sorted(means, key=lambda name: means[name])[:MOST_IN_DOUBT]
     close = [name for name in ordered if means[name] <= means[ordered[0]] + IN_DOUBT]
+    if unit.seed == 1:  # one run cannot tell a lead from luck
+        return ordered[: max(len(close), LEAST_REPEATED)]
     return close if len(close) > 1 else []
 
 

@@ -16,7 +16,7 @@ def held_out(evidence: Evidence, groups: Names) -> pd.DataFrame:
     """For each row, the shortfall of each way to choose, with its group left out of all fitting.
 
     `single` is the solver that is best over the training problems at that budget. `oracle` is the
-    problem's own best, chosen on its other seeds; where it has none the ranking was not in doubt.
+    problem's own best, chosen on its other seeds; a solver that was run only once is judged by that run.
     """
     outcome = np.where(np.isnan(evidence.runs), evidence.shortfall, evidence.runs)
     sums, counts = evidence.totals()
