@@ -115,6 +115,7 @@ def test_formulas_read_as_people_type_them():
     values = {"x": np.array([3.0]), "mass [kg]": np.array([2.0]), "alloy": np.array(["Cu"], dtype=object)}
     text = "1 + x^2 × `mass [kg]` + (10 if alloy == 'Cu' else 0) + max(x, 1, 7)"
     assert Formula(text, {"alloy": ("Al", "Cu")})(values) == [36]
+    assert Formula("x\xa0–\xa01", {})(values) == [2]
 
 
 def test_every_form_of_a_problem_gives_the_same_run(tmp_path):

@@ -44,6 +44,8 @@ def test_a_wrong_command_is_refused(template, cause):
 
 def test_results_are_found_among_other_output():
     assert parse_results("step 1\nmass = 3\nmass = 2.5D+01 kg\nnote = fine\n") == {"mass": 25}
+    assert parse_results("mass: 3 kg\nstart: 12:30\nsag : 1e-2") == {"mass": 3, "sag": 0.01}
+    assert parse_results("mass = 2\nmass: 3\nstep: 4") == {"mass": 2}
     assert parse_results('starting {mesh}\n{"mass": 1,\n "parts": {"a": 2}}\ndone') == {
         "mass": 1,
         "parts": {"a": 2},

@@ -191,3 +191,17 @@ def test_the_plot_shows_names_as_text(designs):
 def test_wrong_input_is_refused(designs, options, message):
     with pytest.raises(AdvisorError, match=message):
         reduce_objectives(**{"F": designs} | options)
+
+
+def test_a_column_is_named_in_any_letter_case():
+    x = np.linspace(0, 1, 60)
+    table = pd.DataFrame({"Yield": x, "Energy use": x**2, "Cost": 3 * x})
+    reduction = reduce_objectives(table, maximize="yield", minimize=["energy_use", "COST"])
+    assert reduction.names == ["Yield", "Energy use", "Cost"] and len(reduction.kept) == 2
+
+
+def test_a_column_that_numbers_the_rows_is_no_objective_unless_named():
+    x = np.linspace(0, 1, 60)
+    table = pd.DataFrame({"Run": range(60), "mass": x, "sag": 1 - x})
+    assert reduce_objectives(table).names == ["mass", "sag"]
+    assert reduce_objectives(table, minimize=["Run", "sag"]).names == ["Run", "sag"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from advisor import AdvisorError, Choice, Integer, Problem, solve, suggest
 from advisor.core import limits
+from advisor.core.files import read_text
 from advisor.core.numbers import readings
 from tests.support import Counted, problem
 
@@ -169,3 +170,10 @@ def test_suggestions_skip_designs_under_way_and_stop_at_the_last():
     designs = suggest(small, data, 5)
     assert sorted(designs.n) == [4, 5, 6] and "Only 3" in designs.attrs["notes"][0]
     assert len(suggest(LAB, None, 7).drop_duplicates()) == 7
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("words", ["充狈潮构" * 9, "끈꼽왼 맺검", "µm ° é"], ids=range(3))
+def test_unicode_text_is_never_taken_for_another_encoding(tmp_path, words, encoding):
+    (path := tmp_path / "text").write_text(f"name,{words}\n", encoding)
+    assert read_text(path, 1000) == f"name,{words}\n"

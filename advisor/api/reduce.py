@@ -17,11 +17,12 @@ from advisor.core.points import Array, Indices, Mask, Points
 from advisor.featurizers.redundancy import AGREEMENT, METHODS, best_rows
 from advisor.reduction.table import LEAST_ROWS, Analysis, front_rows
 lazy from advisor.api.reduce_plot import redundancy_figure
-lazy from advisor.core.tables import Table
+lazy from advisor.core.tables import Table, folded
 
 CONFLICT = -0.3  # the rank correlation below which two objectives are said to conflict
 MOST_LISTED = 8
 LARGEST = 1e300  # of a value whose differences are still numbers
+COUNTERS = {"#", "id", "index", "no", "nr", "row", "run", "sample", "trial", "experiment"}  # never objectives
 Columns = Hashable | Iterable[Hashable]
 
 
@@ -94,6 +95,8 @@ class Reduction:
             verdict = f"{len(self.kept)} of the {count} objectives are enough: {_listed(self.kept)}."
         elif analysis.trusted:
             verdict = f"No objective is confirmed as redundant, so all {count} are kept."
+        elif not analysis.suspects:
+            verdict = f"Unconfirmed: no objective looks redundant in these rows, and all {count} are kept."
         else:
             verdict = "Unconfirmed: these rows can only suggest, so every objective is kept."
         return "\n".join([verdict, *self._together(), *self._conflicts(), *self._flat(), *self._basis])
@@ -232,8 +235,10 @@ def _table(source: Any) -> pd.DataFrame:
 
 def _columns(given: Columns, table: pd.DataFrame, argument: str) -> list[Any]:
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for name in names:
-        if isinstance(name, bool | np.bool_) or not isinstance(name, Hashable) or name not in table.columns:
+    for k, name in enumerate(names):
+        if isinstance(name, str) and len(alike := [c for c in table if folded(str(c)) == folded(name)]) == 1:
+            names[k] = alike[0]
+        elif isinstance(name, bool | np.bool_) or not isinstance(name, Hashable) or name not in table.columns:
             hint = did_you_mean(str(name), map(str, table.columns))
             raise AdvisorError(f"{argument} names {name!r}, which is not a column of the table{hint}.")
     return names
@@ -243,6 +248,7 @@ def _objectives(table: pd.DataFrame, rising: list[Any], minimize: Columns | None
     numeric = list(table.select_dtypes("number", exclude="timedelta"))
     if minimize is None:
         falling = [n for n in numeric if n not in rising and n != "feasible" and table[n].notna().any()]
+        falling = [n for n in falling if not (folded(str(n)) in COUNTERS and table[n].is_unique)]
     else:
         falling = _columns(minimize, table, "minimize")
     for name in [*falling, *rising]:

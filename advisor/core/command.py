@@ -31,7 +31,8 @@ FULL_DISK_BYTES = 100_000
 
 _PLACEHOLDER = re.compile(r"\{([^{}:\n]+)(?::([^{}\s]*))?\}")
 _ASSIGNMENT = re.compile(
-    r"^[ \t]*([^=\n]+?)[ \t]*=[ \t]*([-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][-+]?\d+)?|nan|inf(?:inity)?))"
+    r"^[ \t]*([^=\n]+?)[ \t]*(=|:(?=[ \t]))[ \t]*"
+    r"([-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][-+]?\d+)?|nan|inf(?:inity)?))"
     r"[,;]?(?:[ \t]+[^\d\s].*)?[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -209,18 +210,21 @@ class CommandCaller(Caller):
 
 
 def parse_results(text: str) -> dict[str, Any]:
-    """The `name = value` lines, the last of each name, and over them the last JSON object."""
+    """The `name = value` lines, the last of each name, and over them the last JSON object.
+
+    `name: value` counts only where there is neither, as logs are full of such lines.
+    """
     lines = "\n".join(line for line in text.splitlines() if len(line) < 1_000)
-    results: dict[str, Any] = {
-        name: float(v.lower().replace("d", "e")) for name, v in _ASSIGNMENT.findall(lines)
-    }
+    found: dict[str, dict[str, Any]] = {"=": {}, ":": {}}
+    for name, sign, value in _ASSIGNMENT.findall(lines):
+        found[sign][name] = float(value.lower().replace("d", "e"))
     last: dict[str, Any] = {}
     end = 0
     for brace in re.finditer(r'\{\s*"', text):
         if brace.start() >= end:
             with suppress(ValueError, RecursionError):
                 last, end = json.JSONDecoder().raw_decode(text, brace.start())
-    return results | last
+    return found["="] | last or found[":"]
 
 
 def _tail(path: Path) -> str:

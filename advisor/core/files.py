@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
-lazy from charset_normalizer import from_bytes
+lazy from ftfy import guess_bytes
 lazy from platformdirs import user_data_path
 
 from advisor.core import limits
@@ -23,10 +23,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    text = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    text, _ = guess_bytes(read_bytes(path, limit))
+    if "\0" in text:
         raise AdvisorError(f"{path.name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    return text.removeprefix("\ufeff")
 
 
 @contextmanager

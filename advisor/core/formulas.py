@@ -41,7 +41,7 @@ _COMPARISONS: dict[type, Any] = {
     ast.NotEq: operator.ne,
 }
 _KEYWORDS = {"if", "else", "and", "or", "not", "True", "False"}
-_SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "\n": " ", "\r": " "}
+_SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "−": "-", "–": "-", "×": "*"} | dict.fromkeys("\n\r\xa0", " ")
 _TOKEN = re.compile(
     r"""(?P<literal>"[^"]*"|'[^']*'|\d+\.?\d*(?:[eE][-+]?\d+)?)|`(?P<quoted>[^`]+)`|(?P<name>[^\W\d]\w*)|.""",
     re.DOTALL,
