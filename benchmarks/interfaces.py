@@ -5,7 +5,6 @@ python -m benchmarks.interfaces [start] [features] [workers] [dashboard]
 
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +16,7 @@ import pandas as pd
 
 import advisor
 from advisor.core.files import examples_folder
+from benchmarks.process import measured
 
 USUAL = {"variables": 10, "objectives": 3, "constraints": 3, "budget": 20_000, "rows": 1000}
 LOAD = "import advisor; problem = advisor.Problem.load('p.toml'); "
@@ -49,15 +49,6 @@ FEATURES = {  # the sizes that matter, then the job in Python and on the command
     ),
     "reduce": ("objectives rows", "advisor.reduce_objectives('outputs.csv').explain()", "reduce outputs.csv"),
 }
-
-
-def measured(*arguments: str, **environment: str) -> tuple[float, float]:
-    """The CPU seconds and peak megabytes of a new Python process."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *arguments], env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def write_inputs(variables: int, objectives: int, constraints: int, rows: int, **_: int) -> None:

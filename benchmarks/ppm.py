@@ -6,7 +6,6 @@ Each run's IGD is kept in ppm.csv and is not measured again: delete the file to 
 """
 
 import csv
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -25,6 +24,7 @@ from advisor.solvers.nsga3 import Nsga3
 from advisor.solvers.ppm import Pretrained
 from advisor.solvers.ppm.model import save_model, untrained
 from benchmarks.ppm_problems import HELD_OUT, SIZES, TUNING, Case, cases, shifted
+from benchmarks.process import measured
 
 BUDGET = 1000
 RESULTS = Path(__file__).with_suffix(".csv")
@@ -32,10 +32,9 @@ POINTS = {"lower corner": 0.0, "centre": 0.5}
 CONTROLS = [*POINTS, "untrained", "nsga2, population 20"]
 CLEARLY = 1.05  # a ratio of IGD below this is a tie
 COST = """
-import resource, time, advisor
+import advisor
 from benchmarks.ppm_problems import shifted
 advisor.solve(shifted("dtlz2", {}, 3, 0).problem(), 1000, solver="ppm-nsga2", seed=0, store=False)
-print(f"{{time.process_time():.1f}} s of CPU, {{resource.getrusage(0).ru_maxrss / 1024:.0f}} MB")
 """
 
 
@@ -155,8 +154,8 @@ def tuning() -> None:
 def cost() -> None:
     """A whole process on DTLZ2, imports included."""
     for variables in SIZES[-2:]:
-        used = subprocess.check_output([sys.executable, "-c", COST.format(variables)], text=True)
-        print(f"{variables} variables: {used.strip()}")
+        seconds, megabytes = measured("-c", COST.format(variables))
+        print(f"{variables} variables: {seconds:.1f} s of CPU, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
