@@ -20,7 +20,8 @@ CONFIDENCE = {
     "low": 0.0,
 }  # the least share of similar problems where the choice is good
 BUDGET_WIDTH, VARIABLES_WIDTH, OBJECTIVES_WIDTH = 0.35, 0.35, 0.3  # in decades: what counts as a like size
-PRIOR = 0.1  # the weight of all problems of a like size, beside the forest's neighbours
+PRIOR = 0.3  # the weight of all problems of a like size, beside the forest's neighbours
+SIZE_POWER = 0.25  # among those neighbours size counts too, but less
 FAR = 1.25  # times the distance within which 99% of known problems have one of another family
 
 
@@ -114,15 +115,12 @@ class Selector:
         own = dict(zip(self.evidence.features.tolist(), x, strict=True))
         column = self.evidence.column
         budget = _closeness(column("log_budget"), own["log_budget"], BUDGET_WIDTH)
-        weights = (
-            self.evidence.weight
-            * budget
-            * _closeness(column("log_variables"), own["log_variables"], VARIABLES_WIDTH)
-        )
-        weights *= _closeness(np.log10(column("objectives")), np.log10(own["objectives"]), OBJECTIVES_WIDTH)
-        weights /= weights.sum()
+        size = _closeness(column("log_variables"), own["log_variables"], VARIABLES_WIDTH)
+        size *= _closeness(np.log10(column("objectives")), np.log10(own["objectives"]), OBJECTIVES_WIDTH)
+        weights = self.evidence.weight * budget * size
         if z is not None:
-            weights = PRIOR * weights + (1 - PRIOR) * self.forest.neighbours(z, self.evidence.weight) * budget
+            near = self.forest.neighbours(z, self.evidence.weight) * budget * size**SIZE_POWER
+            weights = PRIOR * weights / weights.sum() + (1 - PRIOR) * near / near.sum()
         return weights / weights.sum()
 
     @cached_property
