@@ -53,7 +53,7 @@ def peer_front(case: Case, peer: str, folder: Path) -> Array:
 
 def large(folder: Path) -> None:
     """Hypervolume of all feasible evaluations, as a share of that of all runs together."""
-    designs = [case for case in PARTS["held-out"] if case.benchmark.objectives <= 3][::2]
+    designs = [case for case in PARTS["held-out"] if case.benchmark.objectives <= 3]
     rows = {}
     for case in [*designs, *map(Published, UNSEEN.split())]:
         fronts = [peer_front(case, peer, folder) for peer in PEERS]

@@ -142,7 +142,7 @@ def irreducible(solver: str | None, seeds: range, budget: int) -> Iterator[dict]
                     np.array_equal(a["F"], b["F"]) for a, b in zip(guarded, plain, strict=True)
                 ),
                 "IGD": ours,
-                "IGD ratio": ours / theirs,
+                "IGD ratio": f"{ours / theirs:.3f}" if np.isfinite(theirs) else "infeasible",
                 "guard's CPU": np.median([r["guard"] for r in guarded]),
             }
 

@@ -79,7 +79,7 @@ def build(
                     else:
                         yield i, value
 
-        new = [case for case in cases if case.name not in table]
+        new = [case for case in cases if case.name not in table and case.smallest_budget <= max(budgets)]
         for i, extent in each(
             "reference fronts", reference, [(c, int(min(max(budgets), 4 * c.largest_budget))) for c in new]
         ):
@@ -91,7 +91,7 @@ def build(
                 Unit(case, b, seed, dict(solvers))
                 for b in budgets
                 for case in cases
-                if b <= case.largest_budget
+                if case.smallest_budget <= b <= case.largest_budget
             ]
             asked = [unit for unit in asked if unit.case.name in table]
             units = [

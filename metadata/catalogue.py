@@ -29,6 +29,7 @@ PAPER = [  # the 46 problems of Alsouly, Kirley and Muñoz, all with two objecti
 ]
 LARGE = 100  # variables from which on the largest budgets are left out
 LARGE_BUDGET = 2000
+LONG_BUDGET = 5000  # above it no surrogate runs, so wide problems are cheap to measure
 MOST_SAMPLED = 300
 
 
@@ -38,6 +39,7 @@ class Case:
 
     source: str | Path
     arguments: dict[str, Any] = field(default_factory=dict)
+    smallest_budget: int = 0
 
     @property
     def name(self) -> str:
@@ -63,7 +65,8 @@ def catalogue(size: str) -> list[Case]:
     """`small` has each of the paper's problems at one size, `standard` at all, `full` all 383 instances."""
     if size not in SETS:
         raise AdvisorError(f"There is no problem set {size!r}; the sets are {', '.join(SETS)}.")
-    return [] if size == "none" else [*_like_users(), *_paper(size)]
+    wider = (Case(name, arguments, LONG_BUDGET) for name, arguments in _wider() if size != "small")
+    return [] if size == "none" else [*_like_users(), *_paper(size), *wider]
 
 
 def sample_of(name: str, size: int) -> Points | None:
@@ -112,3 +115,21 @@ def _like_users() -> Iterator[Case]:
     yield Case("dtlz2", {"variables": 15, "objectives": 6})
     yield Case("wfg4", {"variables": 12, "objectives": 4})
     yield from (Case(name) for name in ("zdt1", "zdt3", "osy", "tnk"))
+
+
+def _wider() -> Iterator[tuple[str, dict[str, int]]]:
+    """The same families with more variables or objectives, where other solvers win."""
+    for i, name in enumerate(PAPER):
+        if name.startswith("dascmop"):
+            yield name, {"variables": 30, "difficulty": 1 + 4 * i % 15}
+        elif "dtlz" in name:
+            yield name, {"variables": 12, "objectives": 3 + 2 * (i % 2)}
+        else:
+            yield name, {"variables": 15 if name.startswith("mw") and i % 2 else 30, "objectives": 2}
+    for m, i in ((16, 2), (24, 4), (30, 3), (40, 2)):
+        yield "dtlz5im", {"objectives": m, "essential": i}
+    for m in (10, 20):
+        yield "dtlz2", {"variables": m + 9, "objectives": m}
+    for seed, (n, m) in enumerate([(30, 3), (60, 2), (35, 6), (25, 20)], 20):
+        yield "design", {"seed": seed, "variables": n, "objectives": m}
+        yield "surface", {"seed": seed, "variables": n, "objectives": m}

@@ -94,7 +94,7 @@ def test_the_shipped_table_has_every_solver_and_the_model_is_made_from_it():
     assert set(PAPER) <= set(evidence.family) and len(PAPER) == 46
     assert 2 * len(set(evidence.family) - set(PAPER)) >= len(set(evidence.family))
     np.testing.assert_array_equal(model.selector.evidence.runs, evidence.runs)
-    assert sum(case.source in PAPER for case in catalogue("full")) == 383
+    assert sum(case.source in PAPER and not case.smallest_budget for case in catalogue("full")) == 383
 
 
 def test_advice_explains_itself():

@@ -77,13 +77,11 @@ class Selector:
             raise AdvisorError(
                 "The selector knows no solver for a problem of this size; name one with solver=."
             )
-        shares = weights[:, None] * self._measured[:, columns]
-        shares /= shares.sum(axis=0)
-        values = np.nan_to_num(evidence.shortfall[:, columns])
-        expected = (shares * values).sum(axis=0)
+        values = self._values[:, columns]
+        expected = weights @ values
         families = 1 / (np.bincount(self._family, weights) ** 2).sum()
-        error = np.sqrt((shares * (values - expected) ** 2).sum(axis=0) / families)
-        chance = (shares * evidence.good[:, columns]).sum(axis=0)
+        error = np.sqrt(weights @ (values - expected) ** 2 / families)
+        chance = weights @ evidence.good[:, columns]
         order = np.argsort(expected, kind="stable")
         if self.method == "svm" and probed and not far:
             said = self.machines.margins(z, self._Z)[columns] > 0
@@ -96,12 +94,11 @@ class Selector:
     def deciding(self, x: Array, verdict: Verdict, count: int) -> list[tuple[str, float]]:
         """The features that the choice's lead rests on, each with its place among known problems, 0 to 1."""
         columns = [self.evidence.solvers.tolist().index(name) for name in verdict.solvers]
-        values, measured = np.nan_to_num(self.evidence.shortfall[:, columns]), self._measured[:, columns]
+        values = self._values[:, columns]
         z = self._scale(x)
 
         def lead(z: Array) -> float:
-            weights = self._weights(x, z)
-            expected = weights @ values / (weights @ measured)
+            expected = self._weights(x, z) @ values
             return float(expected[1:4].mean() - expected[0]) if len(expected) > 1 else 0.0
 
         whole = lead(z)
@@ -134,6 +131,12 @@ class Selector:
     @cached_property
     def _measured(self) -> Array:
         return 1.0 - np.isnan(self.evidence.shortfall)
+
+    @cached_property
+    def _values(self) -> Array:
+        """A solver that was not run counts as a middling one, so that all are judged on the same problems."""
+        shortfall = self.evidence.shortfall
+        return np.where(np.isnan(shortfall), np.nanmedian(shortfall, axis=1, keepdims=True), shortfall)
 
     @cached_property
     def _family(self) -> Indices:

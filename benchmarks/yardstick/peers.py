@@ -107,7 +107,8 @@ def plan(peer: str, case: Case) -> tuple[int, int]:
     if peer.startswith("NSGA"):
         return 2000 if case.kind == SIMULATOR else 1000, 3
     budget = 100 if peer == "Optuna GP" else 300 if case.benchmark.objectives > 4 else 1000
-    return budget, int(case in PARTS["held-out"])
+    too_slow = peer == "Optuna GP" and case.benchmark.objectives > 4  # 13 minutes at four objectives
+    return budget, int(case in PARTS["held-out"] and not too_slow)
 
 
 def long_runs(case: Case, budget: int = 60_000, most: int = 1000) -> Array:

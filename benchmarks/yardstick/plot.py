@@ -32,7 +32,7 @@ def draw(scales: dict[Case, Scale], ours: dict[int, dict[Case, list[Array]]], pa
             for peer, colour in zip(PEERS, COLOURS, strict=True)
             if all(peer in scales[case].peers for case in cases)
         ]
-        lines += [("surrogate", runs, budget, "#d55e00") for budget, runs in ours.items()]
+        lines += [("advisor", runs, budget, "#d55e00") for budget, runs in ours.items()]
         for name, runs, budget, colour in lines:
             steps = np.append(EVALUATIONS[budget > EVALUATIONS], budget)
             shares = np.median(

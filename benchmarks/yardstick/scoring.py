@@ -4,11 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from advisor.core.indicators import REFERENCE, hypervolume
+from advisor.core.indicators import REFERENCE, estimated_volume, hypervolume
 from advisor.core.points import Array, nondominated
 from benchmarks.yardstick.cases import Case
 
 NEAR_CEILING = 0.99
+EXACT_OBJECTIVES, RAYS = 4, 16_384  # exact volumes of thousands of designs take hours at six objectives
 
 
 class Scale:
@@ -23,12 +24,12 @@ class Scale:
         F = np.vstack([*stored.values(), *others])[:, 1:].astype(np.float32).astype(float)
         self.front = F = F[nondominated(F)]
         self.ideal, self.nadir = F.min(axis=0), F.max(axis=0)
-        self._best = hypervolume(F, self.ideal, self.nadir)
+        self._best = self._volume(F)
         self.ceiling = cache(self._ceiling)
 
     def share(self, advances: Array, evaluations: float = np.inf) -> float:
         F = advances[advances[:, 0] <= evaluations, 1:].astype(np.float32).astype(float)
-        return hypervolume(F[nondominated(F)], self.ideal, self.nadir) / self._best
+        return self._volume(F[nondominated(F)]) / self._best
 
     def median(self, runs: list[Array], evaluations: float = np.inf) -> float:
         return float(np.median([self.share(run, evaluations) for run in runs]))
@@ -46,6 +47,13 @@ class Scale:
         numbers = advances[:, 0]
         first = np.searchsorted([self.share(advances, number) for number in numbers], share - 1e-9)
         return float(numbers[first]) if first < len(numbers) else np.inf
+
+    def _volume(self, F: Array) -> float:
+        Z = (F - self.ideal) / (self.nadir - self.ideal) / REFERENCE
+        Z = Z[(Z < 1).all(axis=1)]
+        if F.shape[1] <= EXACT_OBJECTIVES or not len(Z):
+            return hypervolume(F, self.ideal, self.nadir)
+        return estimated_volume(Z, RAYS)
 
     def _ceiling(self, count: int) -> float:
         """The share of the best `count` known designs. With over two objectives no ceiling is applied."""
