@@ -29,7 +29,7 @@ PAPER = [  # the 46 problems of Alsouly, Kirley and Muñoz, all with two objecti
 ]
 LARGE = 100  # variables from which on the largest budgets are left out
 LARGE_BUDGET = 2000
-LONG_BUDGET = 5000  # above it no surrogate runs, so wide problems are cheap to measure
+WIDE_BUDGET = 5000  # below it the wider instances are left out
 MOST_SAMPLED = 300
 
 
@@ -65,7 +65,7 @@ def catalogue(size: str) -> list[Case]:
     """`small` has each of the paper's problems at one size, `standard` at all, `full` all 383 instances."""
     if size not in SETS:
         raise AdvisorError(f"There is no problem set {size!r}; the sets are {', '.join(SETS)}.")
-    wider = (Case(name, arguments, LONG_BUDGET) for name, arguments in _wider() if size != "small")
+    wider = (Case(name, arguments, WIDE_BUDGET) for name, arguments in _wider() if size != "small")
     return [] if size == "none" else [*_like_users(), *_paper(size), *wider]
 
 

@@ -13,6 +13,8 @@ from advisor.core.points import Array, Points, nondominated
 from advisor.core.problem import Problem
 from advisor.core.solver import SolverFactory
 from advisor.metadata.catalogue import Case
+from advisor.metadata.table import Extent
+from advisor.reduction.grouping import Grouping
 from advisor.run.course import Course
 from advisor.run.plan import Plan
 from advisor.run.segments import Segment
@@ -20,13 +22,17 @@ from advisor.run.workers import Workers
 from advisor.selection.sizes import size_features
 
 PILOTS = ("ccmo-de", "nsga2", "pps")
+MERGING_PILOTS = ("nsga3", "ctaea")
 EXACT_OBJECTIVES = 3
 RAYS, MOST_SCORED = 1024, 4000
 
 
-def reference(case: Case, budget: int) -> dict[str, list[float]]:
+def reference(case: Case, budget: int) -> Extent:
     """The extent of the best front that a few solvers find together, by which all runs are scored."""
     problem = case.load()[0]
+    for solver in MERGING_PILOTS:
+        if merged := _merged_extent(problem, budget, solver):
+            return merged
     runs = [_run(problem, budget, 0, [], Plan(solver)) for solver in PILOTS]
     if not any(run.feasible.any() for run in runs):
         runs.append(_run(problem, min(budget, 300), 0, [], Plan("surrogate")))
@@ -43,7 +49,7 @@ def measure(
     budget: int,
     seed: int,
     solvers: Mapping[str, SolverFactory],
-    extent: Mapping[str, list[float]],
+    extent: Extent,
 ) -> tuple[dict[str, float], dict[str, Any]]:
     """The probe's features, and for each solver [hypervolume, distance, seconds] or the text of its error."""
     problem = case.load()[0]
@@ -59,15 +65,17 @@ def measure(
                 scores[name] = describe(error)
             else:
                 seconds = round(process_time() - start, 2)
-                scores[name] = [*score(points, np.array(extent["ideal"]), np.array(extent["nadir"])), seconds]
+                scores[name] = [*score(points, extent), seconds]
     return {name: float(f"{value:.4g}") for name, value in features.items()}, scores
 
 
-def score(points: Points, ideal: Array, nadir: Array) -> tuple[float, float | None]:
+def score(points: Points, extent: Extent) -> tuple[float, float | None]:
     """The front's hypervolume, and its distance from the ideal point, which still tells where that is 0."""
-    F = points.F[points.front()]
+    F, ideal, nadir = points.F[points.front()], np.array(extent["ideal"]), np.array(extent["nadir"])
     if not len(F):
         return 0.0, None
+    if "weights" in extent:
+        F = F @ extent["weights"]
     Z = (F - ideal) / np.where(nadir > ideal, nadir - ideal, 1.0) / REFERENCE
     inside = Z[(Z < 1).all(axis=1)]
     if F.shape[1] <= EXACT_OBJECTIVES or not len(inside):
@@ -81,6 +89,20 @@ def _run(problem: Problem, budget: int, seed: int, past: list[Segment], plan: Pl
     with Workers(1) as workers, Course(problem, budget, seed=seed, past=past) as course:
         workers.drive(course.solve(plan), course.ledger)
         return course.ledger.record.history()
+
+
+def _merged_extent(problem: Problem, budget: int, solver: str) -> Extent:
+    """Where objectives are confirmed as one, they count once: else they alone decide the hypervolume."""
+    with Workers(1) as workers, Course(problem, budget, seed=0) as course:
+        workers.drive(course.solve(Plan(solver, reduce=True)), course.ledger)
+        groups, points = course.groups(), course.ledger.record.history()
+        members = points.take(course.population())
+    if len(groups) == points.F.shape[1]:
+        return {}
+    F = members.F[members.feasible]
+    weights = Grouping.of(np.array([min(g) for m in range(F.shape[1]) for g in groups if m in g])).means(F)
+    F = (F @ weights)[nondominated(F @ weights)]
+    return {"ideal": F.min(axis=0).tolist(), "nadir": _nadir(F).tolist(), "weights": weights.tolist()}
 
 
 def _nadir(F: Array) -> Array:

@@ -18,6 +18,8 @@ FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped" / "table"
 TELLING = 0.1  # the hypervolume below which runs are also compared by their distance from the front
 
+Extent = dict[str, list[Any]]
+
 
 @dataclass
 class Entry:
@@ -27,7 +29,7 @@ class Entry:
     family: str
     suite: str
     revision: str
-    extent: dict[str, list[float]]
+    extent: Extent
     probes: dict[str, dict[str, Any]] = field(default_factory=dict)
     runs: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     format: int = FORMAT

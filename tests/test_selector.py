@@ -10,7 +10,7 @@ from advisor.api.advice import load_model
 from advisor.metadata import build as building
 from advisor.metadata import validation
 from advisor.metadata.catalogue import PAPER, Case, catalogue
-from advisor.metadata.measure import score
+from advisor.metadata.measure import reference, score
 from advisor.metadata.table import SHIPPED, Entry, entries, read_evidence
 from advisor.metadata.train import report, train
 from advisor.problems import get
@@ -132,10 +132,7 @@ def test_the_table_measures_what_advice_would_do(tmp_path):
     building.build(tmp_path, CASES[:1], FEW, [100], seeds=1)
     (entry,) = entries(tmp_path)
     result = solve(recommend(CASES[0].load()[0], 100, seed=0), solver="ccmo")
-    assert (
-        list(score(result.points, *map(np.array, entry.extent.values())))
-        == entry.runs["100/0"]["ccmo"]["score"][:2]
-    )
+    assert list(score(result.points, entry.extent)) == entry.runs["100/0"]["ccmo"]["score"][:2]
 
 
 def test_a_cluster_builds_the_same_table(tmp_path):
@@ -181,3 +178,14 @@ def test_the_report_has_the_validation(tmp_path):
         replace(evidence, suite=np.array(["s", "t"] * 15).repeat(2)), 100, tmp_path / "report.html"
     )
     assert len(tables) == 2 and all(title in (tmp_path / "report.html").read_text() for title in tables)
+
+
+def test_redundant_objectives_count_once_in_a_score():
+    case = Case("dtlz5im", {"objectives": 16, "essential": 2})
+    extent = reference(case, 20_000)
+    points = solve(case.load()[0], 20_000, solver="nsga3", reduce=True, seed=1).points
+    upper_half = points.take(points.F[:, 0] > np.median(points.F[points.front(), 0]))
+    lower_half = points.take(points.F[:, 0] < np.median(points.F[points.front(), 0]))
+    assert len(extent["ideal"]) == 2
+    assert score(points, extent)[0] == pytest.approx(1 - np.pi / 4 / 1.1**2, abs=0.02)  # a quarter circle
+    assert max(score(half, extent)[0] for half in (upper_half, lower_half)) < 0.9 * score(points, extent)[0]

@@ -27,7 +27,7 @@ FRESH_START = 5000  # with so many evaluations left, half go to a population tha
 class Surrogate(Algorithm):
     """Gaussian processes on learnt scales choose each design. See docs/surrogate.md."""
 
-    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, 5000))
+    scope: ClassVar[Scope] = Scope(variables=(1, 50), budget=(1, 25_000))
     meets_equalities: ClassVar[bool] = True
 
     def steps(self) -> Steps:
