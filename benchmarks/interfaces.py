@@ -124,12 +124,13 @@ def workers() -> None:
 
 
 def dashboard() -> None:
-    from tests.browser import browser, fill, press, seen, served
+    from tests.browser import browser, fill, press, served
 
     def wait(words: str, *texts: str) -> None:
         nonlocal began
         for text in texts:
-            seen(page, text)
+            # A locator looks only every half second.
+            page.wait_for_function("text => document.body.textContent.includes(text)", arg=text, polling=30)
         print(f"  {words}: {time.perf_counter() - began:.2f} s")
         time.sleep(2)
         began = time.perf_counter()

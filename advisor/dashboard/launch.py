@@ -1,9 +1,10 @@
 """Starts Streamlit on this computer alone."""
 
 import os
-import sys
 import tomllib
 from pathlib import Path
+
+lazy from streamlit.web.cli import main as streamlit
 
 lazy from advisor.core.problem import Problem
 
@@ -21,7 +22,7 @@ def launch(problem: Path | None, port: int, browser: bool) -> None:
     for section in ("server", "browser"):
         for key, value in settings[section].items():
             flags += [f"--{section}.{key}={item}" for item in (value if isinstance(value, list) else [value])]
-    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", str(HERE / "app.py"), *flags])
+    streamlit(["run", str(HERE / "app.py"), *flags], prog_name="streamlit")
 
 
 def launched_problem() -> Path | None:
