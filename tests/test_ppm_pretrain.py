@@ -45,14 +45,14 @@ def test_an_interrupted_pretraining_ends_with_the_same_weights(small, tmp_path, 
 
 
 def test_training_lowers_the_loss(small):
-    trainer = training.Trainer(40, 0, "cpu")
+    trainer = training.Trainer(160, 0, "cpu")
     with training.one_thread():
         while trainer.step < trainer.steps:
             trainer.round(problems.draw_lesson)
         before, after = (
             training.lesson_loss(m, trainer.replay).item() for m in (untrained(0), trainer.model)
         )
-    assert after < before - 0.05
+    assert after < before - 0.15  # five seeds gain 0.46 to 0.93
 
 
 @pytest.mark.parametrize(
